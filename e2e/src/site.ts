@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { deleteConnector } from '@dibs/changes';
 import { dibs, service, setting, temporaryFolder, unusedShardUrls } from '@dibs/testing';
 import { api, cliEnvironment } from './api';
@@ -20,8 +22,9 @@ function siteAt(url: string, more: Record<string, string>, stop: () => Promise<u
 /** A registry of a test's own. */
 export type Site = ReturnType<typeof siteAt>;
 
-export async function embedded(env: Record<string, string> = {}) {
+export async function embedded(env: Record<string, string> = {}, database?: Buffer) {
   const data = temporaryFolder();
+  if (database) writeFileSync(join(data.path, 'dibs.sqlite'), database);
   const running = await service(['start', '--data', data.path], {
     ...cliEnvironment({ url: '', ...KEYS }),
     ...env,
@@ -30,11 +33,12 @@ export async function embedded(env: Record<string, string> = {}) {
 }
 
 /** One more cluster on the stack's servers. It has no gateway, so `checks` is where to check. */
-export async function secondCluster() {
+export async function secondCluster(more: Record<string, string> = {}) {
   const env = {
     DIBS_SHARD_URLS: unusedShardUrls().join(),
     DIBS_NAMESPACE: `n${randomUUID().slice(0, 8)}`,
     ...cliEnvironment({ url: '', ...KEYS }),
+    ...more,
   };
   expect(await dibs(['init'], env)).toMatchObject({ exitCode: 0 });
   const services = await Promise.all(
