@@ -1,9 +1,15 @@
 // `npm test`: starts the real servers, runs Jest with the given arguments, and stops the servers.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { INSTALL_HINT, ROOT } from '@dibs/stack';
 import { execa } from 'execa';
 import { BACKENDS } from './backends';
+import { temporaryFolder } from './processes';
 
 const args = process.argv.slice(2);
+const totals = { passed: 0, failed: 0 };
+
+type JestReport = Record<'numPassedTests' | 'numFailedTests' | 'numRuntimeErrorTestSuites', number>;
 
 function jest(
   options: string[],
@@ -21,7 +27,15 @@ function jest(
 }
 
 async function pass(options: string[], env?: Record<string, string>): Promise<boolean> {
-  return !(await jest(options, env)).failed;
+  const folder = temporaryFolder();
+  const file = join(folder.path, 'report.json');
+  const { failed } = await jest([...options, '--json', `--outputFile=${file}`], env);
+  const report = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as JestReport) : undefined;
+  folder.remove();
+  totals.passed += report?.numPassedTests ?? 0;
+  // A file that cannot be loaded counts as one failure, and so does a run that dies without a report.
+  totals.failed += report ? report.numFailedTests + report.numRuntimeErrorTestSuites : Number(failed);
+  return !failed;
 }
 
 async function usableBackend(): Promise<string | undefined> {
@@ -64,3 +78,4 @@ const results = await Promise.all(
     : [pass(['--passWithNoTests', '--selectProjects', 'alone']), passWithServers(clusterTests)],
 );
 process.exitCode = results.every(Boolean) ? 0 : 1;
+process.once('exit', () => console.log(`${totals.passed} passed, ${totals.failed} failed`));
