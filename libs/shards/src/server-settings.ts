@@ -4,7 +4,12 @@ import type { MysqlDatabase } from './mysql';
 
 const MONTH_MS = 30 * 24 * 3600 * 1000;
 
-type Requirement = readonly [setting: string, wanted: string, otherwise: string];
+type Requirement = readonly [
+  setting: string,
+  wanted: string,
+  otherwise: string,
+  willDo?: (value?: string) => boolean,
+];
 
 const REQUIRED: readonly Requirement[] = [
   ['innodb_flush_log_at_trx_commit', '1', 'a crash loses acknowledged writes'],
@@ -15,30 +20,36 @@ const REQUIRED: readonly Requirement[] = [
   ['binlog_order_commits', 'ON', 'a heartbeat vouches for nothing'],
   ['gtid_mode', 'ON', 'Debezium cannot follow a failover'],
   ['read_only', 'OFF', 'it is a replica, whose answers may be stale'],
+  ['innodb_read_only', 'OFF', 'it is a reader, whose answers may be stale'],
 ];
 
-const SEMI_SYNC: readonly Requirement[] = [
-  ['rpl_semi_sync_source_wait_no_replica', 'ON', 'replication turns asynchronous when the replica leaves'],
-  ['rpl_semi_sync_source_wait_point', 'AFTER_SYNC', 'others can read a write that a failover loses'],
+/** MySQL has two semi-synchronous plugins, which name the same settings differently. */
+const SEMI_SYNC_PLUGINS = [
+  { prefix: 'rpl_semi_sync_source', replica: 'replica' },
+  { prefix: 'rpl_semi_sync_master', replica: 'slave' },
 ];
 
 /** Refuses a MySQL server whose settings would break a promise, and names each. */
 export async function requireSoundSettings(db: Database): Promise<void> {
   const rows = await db.query<{ Variable_name: string; Value: string }>(
-    `SHOW GLOBAL VARIABLES WHERE Variable_name LIKE 'rpl_semi_sync_source%' OR Variable_name IN ('${REQUIRED.map(([setting]) => setting).join("', '")}')`,
+    `SHOW GLOBAL VARIABLES WHERE Variable_name LIKE 'rpl_semi_sync%' OR Variable_name IN ('${REQUIRED.map(([setting]) => setting).join("', '")}')`,
   );
   const values = new Map(rows.map((row) => [row.Variable_name, row.Value]));
-  const isSemiSync = values.get('rpl_semi_sync_source_enabled') === 'ON';
-  const faults = [...REQUIRED, ...(isSemiSync ? SEMI_SYNC : [])].filter(
-    ([setting, wanted]) => values.get(setting) !== wanted,
+  const semiSync = SEMI_SYNC_PLUGINS.filter(({ prefix }) => values.get(`${prefix}_enabled`) === 'ON').flatMap(
+    ({ prefix, replica }): Requirement[] => [
+      [`${prefix}_wait_no_${replica}`, 'ON', 'replication turns asynchronous when the replica leaves'],
+      [`${prefix}_wait_point`, 'AFTER_SYNC', 'others can read a write that a failover loses'],
+      [
+        `${prefix}_timeout`,
+        '4294967295',
+        'replication turns asynchronous, and a failover can give a name out twice',
+        (ms) => Number(ms) >= MONTH_MS,
+      ],
+    ],
   );
-  if (isSemiSync && Number(values.get('rpl_semi_sync_source_timeout')) < MONTH_MS) {
-    faults.push([
-      'rpl_semi_sync_source_timeout',
-      '4294967295',
-      'replication turns asynchronous, and a failover can give a name out twice',
-    ]);
-  }
+  const faults = [...REQUIRED, ...semiSync].filter(
+    ([setting, wanted, , willDo]) => !(willDo?.(values.get(setting)) ?? values.get(setting) === wanted),
+  );
   if (faults.length === 0) return;
   throw new SetupError(
     faults

@@ -1,3 +1,4 @@
 export * from './cluster';
 export * from './processes';
 export * from './redis-cluster';
+export * from './mysql-server';
