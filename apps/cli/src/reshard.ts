@@ -28,7 +28,9 @@ async function onCluster<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> 
 
 export async function add(url: string, format: Format): Promise<void> {
   if (SETTINGS.DIBS_SHARD_URLS.safeParse(url).data?.length !== 1)
-    throw new Error('give one URL, as mysql://user:password@host:3306/database');
+    throw new Error(
+      'give one URL, as mysql://user:password@host:3306/database, with the password percent-encoded',
+    );
   const settings = readSettings([...LOG_SETTINGS, 'DIBS_CONNECT_URL']);
   const shard = await onCluster((cluster) =>
     addShard(cluster, url, async (shard) => {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { unescape } from 'node:querystring';
 import { SetupError } from '@dibs/runtime';
 import type { ClusterShard } from '@dibs/shards';
 import pRetry from 'p-retry';
@@ -42,7 +43,6 @@ export async function createConnector(
     async () => {
       const response = await call('/config', {
         method: 'PUT',
-        headers: { 'content-type': 'application/json' },
         body: JSON.stringify(connectorConfig(name, address, shard.number, new URL(shard.url))),
       });
       if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
@@ -75,11 +75,23 @@ export function connectorName(namespace: string, shard: number): string {
   return `${namespace}-shard-${shard}`;
 }
 
-export function callConnect(connectUrl: string, path: string, init?: RequestInit): Promise<Response> {
-  return fetch(`${connectUrl.replace(/\/$/, '')}/connectors/${path}`, {
+/** A user and password in the URL are sent as Basic authentication, since fetch refuses them there. */
+export async function callConnect(connectUrl: string, path: string, init?: RequestInit): Promise<Response> {
+  const { origin, pathname, username, password } = new URL(connectUrl);
+  const credentials = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString('base64');
+  const response = await fetch(`${origin}${pathname.replace(/\/$/, '')}/connectors/${path}`, {
     ...init,
+    headers: {
+      'content-type': 'application/json',
+      ...((username || password) && { authorization: `Basic ${credentials}` }),
+    },
     signal: AbortSignal.timeout(30_000),
   });
+  if (response.status === 401 || response.status === 403)
+    throw new SetupError(
+      `DIBS_CONNECT_URL: Kafka Connect refused its user and password, with ${response.status}`,
+    );
+  return response;
 }
 
 function connectorConfig(name: string, address: LogAddress, shard: number, url: URL): Record<string, string> {
@@ -90,8 +102,8 @@ function connectorConfig(name: string, address: LogAddress, shard: number, url: 
     'topic.prefix': name,
     'database.hostname': url.hostname,
     'database.port': url.port || '3306',
-    'database.user': decodeURIComponent(url.username),
-    'database.password': decodeURIComponent(url.password),
+    'database.user': unescape(url.username),
+    'database.password': unescape(url.password),
     'database.ssl.mode': url.searchParams.has('ssl') ? 'required' : 'preferred',
     // Must differ among all that read one server's binlog.
     'database.server.id': String(

@@ -3,3 +3,4 @@ export * from './runtime';
 export * from './settings';
 export * from './name-settings';
 export * from './periods';
+export * from './secrets';

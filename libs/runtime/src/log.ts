@@ -1,22 +1,32 @@
-import { type Logger, pino } from 'pino';
+import { type DestinationStream, type Logger, pino } from 'pino';
+import { withoutSecrets } from './secrets';
 
 export type Log = Logger;
 
 /** Only messages and stacks: drivers hang queries and their values, and so usernames, on their errors. */
 function describe(error: unknown): unknown {
-  if (!(error instanceof Error)) return error;
-  return { message: error.message, stack: error.stack, cause: describe(error.cause) };
+  if (error === undefined) return undefined;
+  if (!(error instanceof Error)) return messageOf(error);
+  return {
+    message: messageOf(error),
+    stack: withoutSecrets(error.stack ?? ''),
+    cause: describe(error.cause),
+  };
 }
 
-export function createLog(service: string, level: string): Log {
-  return pino({
-    name: service,
-    level,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    serializers: { err: describe },
-  });
+export function createLog(service: string, level: string, destination?: DestinationStream): Log {
+  return pino(
+    {
+      name: service,
+      level,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      serializers: { err: describe, cause: messageOf },
+    },
+    destination,
+  );
 }
 
+/** Fit for output, a log or a status. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return withoutSecrets(error instanceof Error ? error.message : String(error));
 }

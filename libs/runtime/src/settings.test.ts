@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { readSettings, type SettingName, SETTINGS } from '.';
+import { createLog, messageOf, readSettings, type SettingName, SETTINGS } from '.';
 
 test.each([
   ['DIBS_PORT', '70000'],
@@ -7,6 +7,8 @@ test.each([
   ['DIBS_MAX_STALENESS_MS', '5s'],
   ['DIBS_SHARD_URLS', 'mysql://u:secret@host/dibs,postgres://u:secret@host/dibs'],
   ['DIBS_SHARD_URLS', 'mysql://u:secret@host'],
+  ['DIBS_SHARD_URLS', 'mysql://u:1/secret?@host/dibs'],
+  ['DIBS_URL', 'http://u:secret@host'],
   ['DIBS_REDIS_URL', 'localhost:6379'],
   ['DIBS_KAFKA_BROKERS', 'kafka'],
   ['DIBS_ADMIN_KEY', 'my secret'],
@@ -15,6 +17,27 @@ test.each([
   const read = () => readSettings([name], { [name]: value });
   expect(read).toThrow(new RegExp(`^${name}: must`));
   expect(read).not.toThrow(/secret/);
+});
+
+test.each([
+  ['DIBS_ADMIN_KEY', 'new-key,old-key', 'old-key'],
+  ['DIBS_SERVICE_KEY', 'only-key', 'only-key'],
+  ['DIBS_SHARD_URLS', 'mysql://u:first@a/dibs,mysql://u:se%2Fcond@b/dibs', 'se/cond'],
+  ['DIBS_REDIS_URL', 'redis://:cache@pw@host', 'cache@pw'],
+  ['DIBS_JOBS_REDIS_URL', 'redis://u:jobs-pw@host', 'jobs-pw'],
+  ['DIBS_CONNECT_URL', 'http://u:connect-pw@host', 'connect-pw'],
+  ['DIBS_KAFKA_SASL', 'plain:u:kafka:pw', 'kafka:pw'],
+  ['DIBS_S3_CREDENTIALS', 'id:bucket-pw', 'bucket-pw'],
+] as const)('the secret in %s is taken out of messages and logs', (name, value, secret) => {
+  readSettings([name], { [name]: value });
+  const err = new Error(`refused ${secret}`, { cause: new Error(`sent ${value}`) });
+  let line = '';
+  createLog('test', 'info', { write: (text) => (line = text) }).warn({ err, cause: err.message }, 'failed');
+  expect([messageOf(err), JSON.parse(line).cause, line.includes(secret)]).toEqual([
+    'refused ***',
+    'refused ***',
+    false,
+  ]);
 });
 
 test('lists are split and trimmed', () => {

@@ -1,5 +1,6 @@
 import { DEFAULT_SYNTAX, NAME_LENGTH_MAX, SCRIPTS } from '@dibs/names';
 import { z } from 'zod';
+import { hasUnencodedPassword, keepPasswordsSecret, keepSecret } from './secrets';
 
 /** A fault that the operator must fix. Its message is all that is printed. */
 export class SetupError extends Error {}
@@ -14,7 +15,12 @@ const integer = (min: number, max: number): z.ZodType<number> =>
     .min(min)
     .max(max);
 const url = (protocol: RegExp, example: string): z.ZodType<string, string> =>
-  text.pipe(z.url({ protocol, hostname: /./, error: `must be a URL such as ${example}` }));
+  text
+    .refine(
+      (value) => !hasUnencodedPassword(value),
+      'must have any / ? # or @ in its password or query percent-encoded',
+    )
+    .pipe(z.url({ protocol, hostname: /./, error: `must be a URL such as ${example}` }));
 const list = (item: z.ZodType<string, string>): z.ZodType<string[]> =>
   text.transform((all) => all.split(',').map((one) => one.trim())).pipe(z.array(item));
 const period = text.regex(/^(\d{1,7}[sm]|\d{1,4}[hd])$/, 'must be a period such as 90s, 10m, 48h or 14d');
@@ -35,7 +41,12 @@ const shardUrl = url(/^mysql$/, 'mysql://user:password@host:3306/dibs').refine(
 
 /** Every environment variable that dibs reads. docs/configuration.md describes them. */
 export const SETTINGS = {
-  DIBS_URL: url(/^https?$/, 'http://127.0.0.1:7300').default('http://127.0.0.1:7300'),
+  DIBS_URL: url(/^https?$/, 'http://127.0.0.1:7300')
+    .refine(
+      (value) => !value.includes('@'),
+      'must hold no user or password: the keys have their own settings',
+    )
+    .default('http://127.0.0.1:7300'),
   DIBS_HOST: text.default('127.0.0.1'),
   DIBS_PORT: integer(0, 65_535).default(7300),
   DIBS_SERVICE_KEY: keys,
@@ -93,6 +104,14 @@ export const SETTINGS = {
   DIBS_FILTER_MAX_CAPACITY: integer(1000, 100e9).optional(),
 };
 
+/** The secret part of each setting that has one, besides the passwords in URLs. */
+const SECRETS: Partial<Record<SettingName, RegExp>> = {
+  DIBS_SERVICE_KEY: /[^,\s]+/g,
+  DIBS_ADMIN_KEY: /[^,\s]+/g,
+  DIBS_KAFKA_SASL: /(?<=^[^:]*:[^:]*:).+/g,
+  DIBS_S3_CREDENTIALS: /(?<=^[^:]*:).+/g,
+};
+
 export type SettingName = keyof typeof SETTINGS;
 export type Settings<Name extends SettingName> = { readonly [N in Name]: z.output<(typeof SETTINGS)[N]> };
 
@@ -103,7 +122,10 @@ export function readSettings<Name extends SettingName>(
 ): Settings<Name> {
   const faults: string[] = [];
   const entries = names.map((name) => {
-    const result = SETTINGS[name].safeParse(overrides[name] ?? rawSetting(name));
+    const value = overrides[name] ?? rawSetting(name);
+    keepPasswordsSecret(value ?? '');
+    for (const secret of (SECRETS[name] && value?.match(SECRETS[name])) ?? []) keepSecret(secret);
+    const result = SETTINGS[name].safeParse(value);
     if (!result.success) faults.push(`${name}: ${result.error.issues[0]?.message ?? 'is invalid'}`);
     return [name, result.data];
   });
