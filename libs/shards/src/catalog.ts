@@ -72,10 +72,14 @@ export function agreedCatalog(copies: readonly (CatalogCopy | undefined)[]): Cat
   return first.catalog;
 }
 
-/** Migrates the shards and makes them one registry. Safe to repeat, to interrupt and to run twice at once. */
-export async function setUpShards(shards: readonly Database[]): Promise<Catalog> {
-  await Promise.all(shards.map(migrate));
-  const copies = await Promise.all(shards.map(readCopy));
+/**
+ * Migrates the shards and makes them one registry. Safe to repeat, to interrupt and to run twice at once.
+ * They are listed by number, with a gap for each one that is retired.
+ */
+export async function setUpShards(shards: readonly (Database | undefined)[]): Promise<Catalog> {
+  const inUse = shards.filter((db) => db !== undefined);
+  await Promise.all(inUse.map(migrate));
+  const copies = await Promise.all(shards.map(async (db) => db && readCopy(db)));
   const proposed = agreedCatalog(copies) ?? {
     registryId: randomUUID(),
     salt: newSalt(),
@@ -83,7 +87,7 @@ export async function setUpShards(shards: readonly Database[]): Promise<Catalog>
     firstShards: shards.length,
   };
 
-  const empty = shards.find((_, index) => !copies[index]);
+  const empty = shards.find((db, index) => db && !copies[index]);
   if (empty && copies.some((copy) => copy?.complete)) {
     throw new SetupError(
       `DIBS_SHARD_URLS: ${empty.label} is empty, but its slots have been in use. ` +
@@ -95,12 +99,12 @@ export async function setUpShards(shards: readonly Database[]): Promise<Catalog>
   let catalog = proposed;
   const settled: (CatalogCopy | undefined)[] = [];
   for (const [index, db] of shards.entries()) {
-    const copy = copies[index] ?? (await provision(db, catalog, index));
-    if (index === 0) catalog = copy.catalog;
+    const copy = copies[index] ?? (db && (await provision(db, catalog, index)));
+    if (index === 0 && copy) catalog = copy.catalog;
     settled.push(copy);
   }
   agreedCatalog(settled);
-  for (const db of shards) await db.run('UPDATE catalog SET complete = 1');
+  for (const db of inUse) await db.run('UPDATE catalog SET complete = 1');
   return catalog;
 }
 

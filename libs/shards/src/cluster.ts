@@ -6,7 +6,7 @@ import { type Database, hasCode } from './database';
 import { Heartbeat } from './heartbeat';
 import { SCHEMA_VERSION, schemaVersion } from './migrations';
 import { type Budget, BUDGETS, MysqlDatabase } from './mysql';
-import { fullUrl, type Position, rosterOf } from './roster';
+import { fullUrl, type Position, retiredAmong, rosterOf } from './roster';
 import { requireSoundSettings, vetServer } from './server-settings';
 import { openStorage, type Storage, useShard } from './storage';
 
@@ -98,13 +98,16 @@ export async function joinCluster(
 
 /** Makes each shard's database, schema and copy of the catalog. */
 export async function setUpCluster(urls: readonly string[]): Promise<Catalog> {
+  const probes = urls.map((url) => new MysqlDatabase(url, BUDGETS.catalog));
   const shards = urls.map((url) => new MysqlDatabase(url, BUDGETS.background));
   try {
-    for (const url of urls) await createDatabase(url);
-    await Promise.all(shards.map(requireSoundSettings));
-    return await setUpShards(shards);
+    const retired = await retiredAmong(probes);
+    const isInUse = (_: unknown, number: number): boolean => !retired.includes(number);
+    for (const url of urls.filter(isInUse)) await createDatabase(url);
+    await Promise.all(shards.filter(isInUse).map(requireSoundSettings));
+    return await setUpShards(shards.map((db, number) => (isInUse(db, number) ? db : undefined)));
   } finally {
-    await Promise.all(shards.map((db) => db.close()));
+    await Promise.all([...probes, ...shards].map((db) => db.close()));
   }
 }
 
@@ -117,11 +120,14 @@ export async function createDatabase(shardUrl: string): Promise<void> {
 }
 
 async function findCatalog(databases: readonly Database[]): Promise<Catalog> {
-  const answers = await Promise.all(databases.map(inspect));
+  const retired = await retiredAmong(databases);
+  const answers = await Promise.all(
+    databases.map(async (db, number) => (retired.includes(number) ? undefined : inspect(db))),
+  );
   const catalog = agreedCatalog(
     answers.map((answer) => (answer instanceof Unavailable ? undefined : answer)),
   );
-  if (!catalog) throw new Unavailable(answers.map(messageOf).join('; '));
+  if (!catalog) throw new Unavailable(answers.filter(Boolean).map(messageOf).join('; '));
   return catalog;
 }
 
@@ -132,15 +138,15 @@ async function inspect(db: Database): Promise<CatalogCopy | Unavailable> {
     await requireSoundSettings(db);
     if (copy?.complete) return copy;
   } catch (error) {
-    if (!(error instanceof Unavailable)) throw error;
+    const { cause } = error as Error;
     if (
-      ['ER_ACCESS_DENIED_ERROR', 'ER_DBACCESS_DENIED_ERROR', 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED'].some(
-        (code) => hasCode(error.cause, code),
-      )
-    ) {
-      throw new SetupError(`DIBS_SHARD_URLS: ${error.message}`);
+      hasCode(cause, 'ER_ACCESS_DENIED_ERROR', 'ER_DBACCESS_DENIED_ERROR', 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED')
+    )
+      throw new SetupError(`DIBS_SHARD_URLS: ${messageOf(error)}`);
+    if (!hasCode(cause, 'ER_BAD_DB_ERROR', 'ER_NO_SUCH_TABLE')) {
+      if (error instanceof Unavailable) return error;
+      throw error;
     }
-    if (!['ER_BAD_DB_ERROR', 'ER_NO_SUCH_TABLE'].some((code) => hasCode(error.cause, code))) return error;
   }
   throw new SetupError(
     `DIBS_SHARD_URLS: ${db.label} is not set up for this version of dibs. Run "dibs init".`,

@@ -19,11 +19,13 @@ export interface Dialect {
   readonly id: string;
   /** The slot of the column `id`. */
   readonly slotOfId: string;
+  /** Lets a text column hold more, without copying the table. */
+  widen(table: string, column: string, length: number): string[];
   /** Makes a table and its indexes if they are missing, so that an interrupted migration can be repeated. */
   createTable(name: string, columns: string, indexes?: Record<string, string>): string[];
 }
 
-/** One SQL database. Every failure to get an answer is thrown as `Unavailable`. */
+/** One SQL database. A failure that a repeat may cure is thrown as `Unavailable`, and any other as a plain error. */
 export interface Database {
   readonly dialect: Dialect;
   /** For messages. Holds no password. */
@@ -37,7 +39,7 @@ export interface Database {
   /** Inserts all rows or none. Returns the stamped `version`, or which constraint failed. */
   insertStamped(...statement: Statement): Promise<number | 'duplicate' | 'null'>;
 
-  /** Commits only if every statement matches enough. Those in `then` follow, and need match none. */
+  /** Commits only if every statement matches enough and meets no duplicate key. Those in `then` follow, and need match none. */
   allOrNothing(statements: readonly Statement[], then?: readonly Statement[]): Promise<boolean>;
 
   /** Drops what the database's own files keep of overwritten rows, where a client can. */
@@ -46,6 +48,6 @@ export interface Database {
   close(): Promise<void>;
 }
 
-export function hasCode(error: unknown, code: string): boolean {
-  return (error as { code?: unknown } | undefined)?.code === code;
+export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
+  return codes.includes(String((error as { code?: unknown } | undefined)?.code));
 }

@@ -54,6 +54,13 @@ test('a server whose settings would break a promise is refused by name, at the s
   await healthy();
 });
 
+test('a lost connection and a cancelled statement are outages', async () => {
+  const db = new MysqlDatabase(ours[0]!, BUDGETS.background);
+  runtime.onStop(() => db.close());
+  await expect(db.run('KILL CONNECTION_ID()')).rejects.toThrow(Unavailable);
+  await expect(db.run('KILL QUERY CONNECTION_ID()')).rejects.toThrow(Unavailable);
+});
+
 test('racing processes raise the heartbeat by one, listing the slots that are open', async () => {
   const rivals = await Promise.all([1, 2, 3].map(async () => (await join(theirs)).shards[0]!));
   const { db, heartbeat } = rivals[0]!;

@@ -57,6 +57,14 @@ const MIGRATIONS: readonly ((sql: Dialect) => string[])[] = [
       ),
     ];
   },
+  (sql) => [
+    // 0.1.0 let SQLite store names of up to about 1,000 characters, and their exports must fit.
+    ...['username_index', 'name_history'].flatMap((table) => sql.widen(table, 'username', 2048)),
+    ...sql.createTable(
+      'unreadable_rows',
+      `verification ${sql.text(36)} NOT NULL PRIMARY KEY, found BIGINT NOT NULL, accepted BIGINT NOT NULL`,
+    ),
+  ],
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

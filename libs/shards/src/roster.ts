@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Database } from './database';
 import type { Documents, SharedDocument } from './documents';
 
 /** How far a reader has come in one shard's log. */
@@ -23,6 +24,23 @@ export type Roster = z.infer<typeof roster>;
 
 export function rosterOf(documents: Documents): SharedDocument<Roster> {
   return documents.open('shards', roster);
+}
+
+/** The retired shards, by the newest roster on those that answer. It needs no catalog, so it can come first. */
+export async function retiredAmong(databases: readonly Database[]): Promise<number[]> {
+  const answers = await Promise.allSettled(
+    databases.map((db) =>
+      db.query<{ registry_id: string; version: number; body: string }>(
+        "SELECT registry_id, version, body FROM documents WHERE name = 'shards'",
+      ),
+    ),
+  );
+  const copies = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+  // A retired shard's address may have gone to another registry.
+  const [newest] = copies
+    .filter(({ registry_id }) => registry_id === copies[0]?.registry_id)
+    .sort((a, b) => b.version - a.version);
+  return roster.parse(JSON.parse(newest?.body ?? 'null') ?? undefined).retired;
 }
 
 /** The catalog keeps no password that the first shard's URL already gives. */

@@ -8,6 +8,8 @@ import { rangesOf, type SlotRanges } from './slot-map';
 /** Long enough for a slot that a dead mover left frozen to reopen. */
 const SLOT_WAIT_MS = 6000;
 const RETRY_MS = 15;
+/** Made once: a stack trace for each caller and shard would stall a process that starts under load. */
+const NOT_FOUND_YET = new Fenced();
 const ALL_SLOTS = Array.from({ length: SLOT_COUNT }, (_, slot) => slot);
 
 /**
@@ -80,7 +82,7 @@ export class Router {
     );
     const located = lookUps.map(async (lookUp) => {
       await lookUp;
-      if (!slots.every((slot) => found.has(this.holders[slot]))) throw new Fenced();
+      if (!slots.every((slot) => found.has(this.holders[slot]))) throw NOT_FOUND_YET;
     });
     if (
       await Promise.any(located).then(

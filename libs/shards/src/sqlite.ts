@@ -4,6 +4,9 @@ import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { type Database, type Dialect, hasCode, matchedEnough, type Statement } from './database';
 
+/** A disk or a machine in trouble. SQLite's other errors would only come again. */
+const PASSING_ERROR = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|CANTOPEN)/;
+
 const SQLITE: Dialect = {
   nowUs: "(CAST(ROUND(unixepoch('subsec') * 1000) AS INTEGER) * 1000)",
   stamp: (expression) => expression,
@@ -15,6 +18,7 @@ const SQLITE: Dialect = {
   slotOfId: [1, 2, 3]
     .map((at) => `(INSTR('123456789ABCDEF', SUBSTR(HEX(id), ${at}, 1)) << ${12 - 4 * at})`)
     .join(' + '),
+  widen: () => [],
   createTable: (name, columns, indexes = {}) => [
     `CREATE TABLE IF NOT EXISTS ${name} (${columns}) WITHOUT ROWID`,
     ...Object.entries(indexes).map(
@@ -77,6 +81,9 @@ export class SqliteDatabase implements Database {
         for (const statement of then) this.changes(statement);
         this.db.exec('COMMIT');
         return true;
+      } catch (error) {
+        if (hasCode(error, 'SQLITE_CONSTRAINT_PRIMARYKEY')) return false;
+        throw error;
       } finally {
         if (this.db.inTransaction) this.db.exec('ROLLBACK');
       }
@@ -103,7 +110,8 @@ export class SqliteDatabase implements Database {
     try {
       return Promise.resolve(work());
     } catch (cause) {
-      return Promise.reject(new Unavailable(`${this.label}: ${messageOf(cause)}`, { cause }));
+      const Kind = PASSING_ERROR.test(String((cause as { code?: unknown }).code)) ? Unavailable : Error;
+      return Promise.reject(new Kind(`${this.label}: ${messageOf(cause)}`, { cause }));
     }
   }
 }
