@@ -5,11 +5,12 @@ import { type ClusterShard, type Position, writtenSince } from '@dibs/shards';
 import type { LogRecord } from './batch';
 import { ChangeLog, type LogAddress } from './change-log';
 import { CHECKPOINT_MS, Lease } from './lease';
+import type { DURABLE_READERS } from './passed';
 
 /** Gets every change at least once. Throwing means "offer it again later". */
 export interface Sink {
   /** Names the saved position, so each sink moves at its own pace. */
-  readonly name: string;
+  readonly name: (typeof DURABLE_READERS)[number];
   /** `afterBeat` is a heartbeat that the rows are newer than, or 0 for rows recovered from the shard. */
   write(rows: readonly Row[], shard: number, afterBeat: number): Promise<void>;
   setAside?(records: readonly LogRecord[], topic: string): Promise<void>;

@@ -7,3 +7,4 @@ export { createTopics, kafkaConfig } from './kafka';
 export { readerLagsMs } from './lease';
 export * from './pace';
 export * from './supervisor';
+export * from './passed';

@@ -53,7 +53,7 @@ export async function readerLagsMs(db: Database): Promise<Record<string, number 
   );
 }
 
-async function savedPositions(db: Database): Promise<Map<string, Position>> {
+export async function savedPositions(db: Database): Promise<Map<string, Position>> {
   const readers = await db.query<Position & { name: string }>(
     'SELECT name, next_offset AS offset, beat, beat_at_us AS beatAtUs FROM log_readers',
   );

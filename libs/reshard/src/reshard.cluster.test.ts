@@ -4,6 +4,7 @@ import { idOf, type NameId, slotOf } from '@dibs/names';
 import { createLog, Runtime } from '@dibs/runtime';
 import { BUDGETS, type Cluster, joinCluster, MysqlDatabase, registryOn, setUpCluster } from '@dibs/shards';
 import { eventually, unusedShardUrls } from '@dibs/testing';
+import pMap from 'p-map';
 import { addShard, heal, Reshard } from '.';
 import { moveSlots } from './mover';
 import { StampedSlots } from './stamped-slots';
@@ -16,6 +17,14 @@ const add = (cluster: Cluster, url: string) =>
   addShard(cluster, url, async () => ({ offset: 0, beat: 0, beatAtUs: 0 }));
 const everywhere = async ({ shards }: Cluster, sql: string) =>
   Promise.all(shards.map(({ db }) => db.query<any>(sql)));
+
+/** There is no log here, so this stands for readers that have come so far in it. */
+const readUpTo = ({ shards }: Cluster, beat: number, readers = ['events', 'marks']) =>
+  Promise.all(
+    shards.flatMap(({ db }) =>
+      readers.map((name) => db.run("REPLACE INTO log_readers VALUES (?, '', 0, 0, ?, 0)", [name, beat])),
+    ),
+  );
 
 async function open(shardCount: number) {
   const urls = newUrls(shardCount);
@@ -145,6 +154,7 @@ test('a rollback keeps the writes made since, a scan during moves misses no name
     Promise.all(some.map((name) => registry.register(name, { ownerId: 'ann' })));
   await give(names.slice(0, 1000));
   await add(cluster, newUrls(1)[0]!);
+  await readUpTo(cluster, 1e9);
   const reshard = new Reshard(cluster);
 
   async function missedDuring(move: Promise<unknown>, stored: string[]) {
@@ -183,10 +193,31 @@ test('a rollback keeps the writes made since, a scan during moves misses no name
   await expect(reshard.rollback()).rejects.toThrow(/nothing to roll back/);
 });
 
+test('neither finish nor a rollback deletes a row before every reader has passed it', async () => {
+  const { cluster, registry, nameIn } = await open(2);
+  await registry.register(nameIn(4000), { ownerId: 'ann' });
+  const reshard = new Reshard(cluster, 500);
+  await reshard.run({ drain: [1] });
+  const source = cluster.shards[1]!;
+  async function expectRefused(message: RegExp) {
+    await expect(reshard.finish()).rejects.toThrow(message);
+    await expect(reshard.rollback()).rejects.toThrow(message);
+    await reshard.run({ drain: [1] });
+    expect(await source.db.query('SELECT copied FROM username_index')).toEqual([{ copied: 0 }]);
+  }
+  await expectRefused(/events and marks of shard \d have not all been delivered/);
+  await readUpTo(cluster, 1e9);
+  await readUpTo({ ...cluster, shards: [source] }, (await source.heartbeat.read()).beat, ['marks']);
+  await expectRefused(/the marks of shard 1/);
+  await readUpTo(cluster, 1e9);
+  expect(await reshard.finish()).toEqual([1]);
+});
+
 test('names are routed evenly over 16 and then 32 shards, and half of the slots move', async () => {
   const { cluster, registry } = await open(16);
   const names = Array.from({ length: 6400 }, (_, n) => `name${n}`);
-  await Promise.all(names.map((name) => registry.register(name, { ownerId: name })));
+  // All at once, they would block this process for longer than its connections may take.
+  await pMap(names, (name) => registry.register(name, { ownerId: name }), { concurrency: 200 });
   const expectEven = async (mean: number) => {
     // Five standard deviations.
     for (const [{ n }] of await everywhere(cluster, 'SELECT COUNT(*) AS n FROM username_index'))
@@ -198,7 +229,10 @@ test('names are routed evenly over 16 and then 32 shards, and half of the slots 
   await eventually(() => expect(cluster.shards).toHaveLength(32));
   const reshard = new Reshard(cluster);
   expect((await reshard.run()).slots).toBe(2048);
+  await readUpTo(cluster, 1e9);
   await reshard.finish();
   await expectEven(200);
-  expect(await Promise.all(names.map(async (name) => (await registry.lookUp(name))?.ownerId))).toEqual(names);
+  expect(
+    await pMap(names, async (name) => (await registry.lookUp(name))?.ownerId, { concurrency: 200 }),
+  ).toEqual(names);
 });

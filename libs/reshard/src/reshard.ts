@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { untilLogsKeepUp } from '@dibs/changes';
+import { untilLogsKeepUp, untilReadersPass } from '@dibs/changes';
 import type { ReshardStatus } from '@dibs/client';
 import {
   type Cluster,
@@ -44,7 +44,10 @@ export class Reshard {
   private readonly progress: SharedDocument<Progress>;
   private readonly roster: SharedDocument<Roster>;
 
-  constructor(private readonly cluster: Cluster) {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly readerWaitMs?: number,
+  ) {
     this.progress = cluster.documents.open('reshard', progress);
     this.roster = rosterOf(cluster.documents);
   }
@@ -96,6 +99,7 @@ export class Reshard {
     if (remaining > 0) throw new Error(`${remaining} slots have not moved yet: run or roll back first`);
     const { run, current } = await this.takeOver();
     const { shards } = this.cluster;
+    await untilReadersPass(shards, this.readerWaitMs);
     for (const [done, shard] of shards.entries()) {
       const states: SlotState[] = ['copying', 'ready', 'moved'];
       const old = new StampedSlots(shard, await slotsInStates(shard, states), run);
@@ -145,7 +149,9 @@ export class Reshard {
     };
     const groups: Moved[] = [];
     let done = 0;
-    for (const { from, to, slots } of movesBetween(current, wanted)) {
+    const moves = movesBetween(current, wanted);
+    await untilReadersPass(await this.overwrittenBy(moves), this.readerWaitMs);
+    for (const { from, to, slots } of moves) {
       const size = Math.min(
         GROUP_SLOTS_MAX,
         Math.ceil(GROUP_NAMES / (1 + (await namesPerSlot(this.shard(from), slots)))),
@@ -168,6 +174,16 @@ export class Reshard {
       names: groups.reduce((sum, { names }) => sum + names, 0),
       pauseMs: { p99: pauses[Math.ceil(0.99 * pauses.length) - 1] ?? 0, max: pauses.at(-1) ?? 0 },
     };
+  }
+
+  /** The shards that get slots back, and so lose the old copies that they kept of those. */
+  private async overwrittenBy(moves: readonly Move[]): Promise<ClusterShard[]> {
+    const shards = new Set<ClusterShard>();
+    for (const { to, slots } of moves) {
+      const kept = new Set(slotsIn(await slotsInStates(this.shard(to), ['moved'])));
+      if (slotsIn(slots).some((slot) => kept.has(slot))) shards.add(this.shard(to));
+    }
+    return [...shards];
   }
 
   /** After this no earlier run can change anything, and every slot is open somewhere. */
