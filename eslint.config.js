@@ -17,8 +17,8 @@ const libraries = {
   marks: ['names', 'registry', 'runtime', 'availability', 'changes', 'jobs', 'limits'],
   events: ['registry', 'runtime', 'changes'],
   snapshots: ['names', 'registry', 'runtime', 'filter', 'shards', 'changes', 'jobs', 'client'],
-  reshard: ['names', 'runtime', 'shards', 'changes', 'client'],
-  sources: ['registry'],
+  reshard: ['names', 'registry', 'runtime', 'shards', 'changes', 'client'],
+  sources: ['registry', 'runtime'],
   adoption: ['names', 'registry', 'client', 'sources'],
   limits: ['runtime'],
   status: ['names', 'reshard', 'runtime', 'shards', 'changes', 'jobs', 'marks', 'snapshots', 'client'],
@@ -26,7 +26,11 @@ const libraries = {
 };
 
 /** The only packages that the core libraries may import: no framework and no driver. */
-const core = { names: ['the-big-username-blacklist', 'naughty-words'], filter: [], registry: ['p-map'] };
+const core = {
+  names: ['the-big-username-blacklist', 'naughty-words'],
+  filter: [],
+  registry: ['p-map', 'zod'],
+};
 
 const depConstraints = [
   ...Object.entries(libraries).map(([sourceTag, onlyDependOnLibsWithTags]) => ({

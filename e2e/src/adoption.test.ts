@@ -105,6 +105,7 @@ test('an import that is killed goes on where it stopped, and leaves nothing behi
 test('a migration calls no name available, and finishes only after a clean verify', async () => {
   await site.json('migration', 'begin');
   expect(await site.call('GET', '/v1/check?username=birch')).toMatchObject(problem(503, 'migrating'));
+  expect(await site.lookUp('birch')).toMatchObject(problem(503, 'migrating'));
   expect((await site.register('x', 'extra')).status).toBe(201);
   await site.register('elm', 'wrong');
   await site.json('import', file('m.csv', csv(['oak,1,', 'elm,2,'])));
@@ -130,7 +131,10 @@ test('a migration calls no name available, and finishes only after a clean verif
     extra: 0,
     otherOwner: 0,
   });
-  expect(await site.json('verify', source, '--repair')).toMatchObject({ ...differences, repaired: 3 });
+  expect(await site.json('verify', source, '--repair', '--max-removals', '2')).toMatchObject({
+    ...differences,
+    repaired: 3,
+  });
   expect((await site.json('migration', 'finish')).code).toBe('not_verified');
 
   expect(await site.cli('verify', source)).toMatchObject({
@@ -144,27 +148,55 @@ test('a migration calls no name available, and finishes only after a clean verif
   expect([(await site.check('birch')).available, (await site.register('y')).status]).toEqual([true, 422]);
 });
 
-test('an export is refused by a registry with names, and one that is cut off is not taken for whole', async () => {
-  await site.register('maple');
-  const whole = (await site.cli('export')).stdout;
-  const [busy, empty] = await Promise.all([embedded(), embedded()]);
-  try {
-    await busy.register('birch');
-    expect((await busy.json('import', file('e.jsonl', whole))).code).toBe('not_empty');
-    expect((await busy.check('birch')).reason).toBe('taken');
+test('a row with a bad date is imported undated, and unreadable rows hold a migration back until they are accepted', async () => {
+  await site.json('migration', 'begin');
+  await site.register('kept', '9');
+  const rows = [
+    'oak,1,2023-02-30',
+    'elm,2,unknown',
+    'ELM,3,2020-01-01',
+    'fir,4,25/01/2024',
+    'ash,5,01/25/2024',
+    'yew,,',
+    ',9,',
+  ];
+  const [source, report] = [file('u.csv', csv(rows)), file('report.csv')];
+  const flags = ['--date-order', 'dmy', '--report', report];
+  expect(await site.json('import', source, ...flags)).toMatchObject({
+    imported: 4,
+    lost: 1,
+    undated: 3,
+    unreadable: 2,
+  });
+  expect(readFileSync(report, 'utf8')).toContain(
+    '2,imported,oak,1,undated: the time 2023-02-30 is not understood',
+  );
+  expect([(await site.lookUp('oak')).body.ownerId, (await site.lookUp('elm')).body.ownerId]).toEqual([
+    '1',
+    '3',
+  ]);
 
-    expect((await empty.cli('import', file('e.jsonl', whole.replace(/.*$/, '')))).stderr).toMatch(/cut off/);
-    expect([(await empty.check('oak')).code, (await empty.register('oak')).status]).toEqual([
-      'restoring',
-      503,
-    ]);
-    expect(await empty.json('import', file('e.jsonl', whole))).toEqual({
-      rows: 1,
-      restored: 0,
-      alreadyThere: 1,
-    });
-    expect((await empty.cli('export')).stdout).toBe(whole);
-  } finally {
-    await Promise.all([busy.stop(), empty.stop()]);
-  }
+  expect(await site.cli('verify', source, ...flags, '--repair', '--accept-unreadable', '1')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('--accept-unreadable 2'),
+  });
+  expect(readFileSync(report, 'utf8')).toContain('unreadable,yew');
+  expect([(await site.json('migration', 'finish')).code, (await site.lookUp('kept')).status]).toEqual([
+    'not_verified',
+    200,
+  ]);
+  expect(await site.cli('verify', source, ...flags, '--accept-unreadable', '2')).toMatchObject({
+    exitCode: 0,
+  });
+  expect((await site.json('migration', 'finish')).mode).toBe('normal');
+});
+
+test.each([
+  [['import', 'postgres://reader:hunter2@127.0.0.1/site/users']],
+  [['import', 'mysql://127.0.0.1:1/hunter2@127.0.0.1/site/users']],
+  [['shard', 'add', 'mysql://127.0.0.1:1/hunter2?@127.0.0.1/dibs']],
+  [['mysql://reader:hunter2@127.0.0.1/site/users']],
+])('%j fails without showing the password', async (args) => {
+  const { exitCode, stdout, stderr } = await site.cli(...args);
+  expect([exitCode, stdout + stderr]).toEqual([1, expect.not.stringContaining('hunter2')]);
 });

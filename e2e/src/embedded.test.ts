@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { dibs, service, temporaryFolder } from '@dibs/testing';
-import { api, newNames, tally } from './api';
+import { dibs, eventually, service, temporaryFolder } from '@dibs/testing';
+import { execa } from 'execa';
+import { api, newNames, problem, tally } from './api';
 import { apiContract } from './api.suite';
 import { lifeCycleContract } from './life-cycle.suite';
 import { namesContract } from './names.suite';
@@ -118,4 +119,16 @@ test.each([
   const result = await dibs(args[0] === 'start' ? [...args, '--data', folder.path] : args, env);
   folder.remove();
   expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(message) });
+});
+
+test('a failure that no repeat cures is a 500, and is logged', async () => {
+  await running.stop();
+  const damage = "new (require('libsql'))(process.argv[1]).exec('DROP TABLE name_history')";
+  await execa(process.execPath, ['-e', damage, join(data.path, 'dibs.sqlite')]);
+  running = await start();
+  const answer = await admin('GET', '/usernames/张三/history');
+  expect(answer).toMatchObject(problem(500, 'internal'));
+  await eventually(() =>
+    expect(running.output()).toMatch(new RegExp(`${answer.headers['x-request-id']}.*no such table`)),
+  );
 });

@@ -1,7 +1,8 @@
 // One site's story: embedded, then a cluster, then a larger one.
 import { join } from 'node:path';
 import { BUDGETS, MysqlDatabase } from '@dibs/shards';
-import { eventually, temporaryFolder, unusedShardUrls } from '@dibs/testing';
+import { dibs, eventually, service, temporaryFolder, unusedShardUrls } from '@dibs/testing';
+import getPort from 'get-port';
 import { newNames, tally } from './api';
 import { expectMessages } from './cluster';
 import { embedded, secondCluster } from './site';
@@ -109,7 +110,15 @@ test('running services take up a new shard, let go of a drained one, and publish
   expect((await cluster.cli('reshard', 'finish')).stderr).toMatch(/1228 slots have not moved/);
   expect((await cluster.cli('status')).stdout).toContain('137 slots moved, 1228 to go');
 
-  await cluster.json('reshard', 'run', '--drain', '1');
+  await cluster.json('reshard', 'run', '--drain', '1', '--percent', '50');
+  const undelivered = newNames(30);
+  await cluster.withoutSyncWorker(async () => {
+    for (const name of undelivered) await cluster.register(name, 'undelivered');
+    await cluster.json('reshard', 'run', '--drain', '1');
+    expect((await cluster.cli('reshard', 'finish')).stderr).toMatch(
+      /not all been delivered, so nothing was deleted/,
+    );
+  });
   expect((await cluster.json('reshard', 'status')).slotsByShard).toEqual({ 0: 2048, 1: 0, 2: 2048 });
   expect(await cluster.json('reshard', 'finish')).toEqual({ retired: [1] });
   await eventually(async () =>
@@ -127,7 +136,17 @@ test('running services take up a new shard, let go of a drained one, and publish
   await expectMessages('username.registered', (messages) => {
     const events = messages.map(({ value }) => JSON.parse(value)).filter((event) => event.source === source);
     expect([...new Set(events.map(({ data }) => data.username))].sort()).toEqual(
-      [...later, 'waiting'].sort(),
+      [...later, ...undelivered, 'waiting'].sort(),
     );
   });
+});
+
+test('init and the services do without a retired shard, whether it is off or its address has gone to another registry', async () => {
+  const [first] = cluster.environment.DIBS_SHARD_URLS!.split(',');
+  const off = `mysql://dibs:dibs@127.0.0.1:${await getPort({ host: '127.0.0.1' })}/dibs`;
+  for (const retired of [off, process.env.DIBS_SHARD_URLS!.split(',')[1]]) {
+    const env = { ...cluster.environment, DIBS_SHARD_URLS: `${first},${retired}` };
+    expect(await dibs(['init'], env)).toMatchObject({ exitCode: 0 });
+    expect(await (await service(['serve', 'register-api'], env)).stop()).toBe(0);
+  }
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { DibsAdmin } from '@dibs/client';
 import { dibs } from '@dibs/testing';
 import { api, cliEnvironment, newName, newNames, problem, type Target } from './api';
 
@@ -134,9 +135,26 @@ export function lifeCycleContract(target: () => Target) {
       (await admin('POST', '/usernames/staff/rename', { ...SIGNED, ownerId: 'ann', to: 'x' })).body.username,
     ).toBe('x');
     expect(await post('/usernames', { username: 'mods', ownerId: 'eve', ...SIGNED })).toMatchObject(
-      problem(422, 'reserved'),
+      problem(400, 'bad_request'),
     );
     expect(await post('/admin/usernames/x/lock', SIGNED)).toMatchObject(problem(403, 'forbidden'));
+  });
+
+  test.each(['.', '..'])('the client reaches the name and the owner %s', async (dots) => {
+    const client = new DibsAdmin(target().url, target().adminKey);
+    await client.importAccounts([{ username: dots, ownerId: dots }]);
+    expect(await client.lookUp(dots)).toMatchObject({ username: dots, state: 'active' });
+    expect((await client.history(dots)).history).toHaveLength(1);
+    await client.rename(dots, newName(), dots);
+    expect([(await client.namesOf(dots)).length, await client.erase(dots)]).toEqual([2, 2]);
+  });
+
+  test("what support took away is not its owner's", async () => {
+    const name = newName();
+    await register(name, 'ann');
+    await admin('POST', `/usernames/${name}/release`, SIGNED);
+    await readsAs(name, 'taken');
+    expect((await check(name, { ownerId: 'ann' })).yours).toBe(false);
   });
 
   test.each([
@@ -149,6 +167,13 @@ export function lifeCycleContract(target: () => Target) {
     ['/usernames/maple/rename', { ownerId: 'ann' }, /to is required/],
     ['/usernames/maple/release', { ownerId: 'ann', hold: 'no' }, /hold must be true or false/],
     ['/admin/usernames/maple/lock', { actor: 'desk' }, /reason is required/],
+    ['/admin/usernames/maple/transfer', { ...SIGNED, to: 'bob', ownerId: 'ann' }, /^ownerId is not a field/],
+    ['/owners/ann/erase', { dryRun: true }, /^dryRun is not a field/],
+    [
+      '/admin/import',
+      { accounts: [{ username: 'a', ownerId: 'b', createdAt: 1 }] },
+      /^accounts.0.createdAt is not/,
+    ],
   ])('a bad body for %s is a 400 that names the field', async (path, body, detail) => {
     expect(await call('POST', `/v1${path}`, { body, key: target().adminKey })).toMatchObject({
       status: 400,

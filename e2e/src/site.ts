@@ -20,7 +20,7 @@ function siteAt(url: string, more: Record<string, string>, stop: () => Promise<u
 }
 
 /** A registry of a test's own. */
-export type Site = ReturnType<typeof siteAt>;
+export type Site = ReturnType<typeof siteAt> & { checks: ReturnType<typeof api> };
 
 export async function embedded(env: Record<string, string> = {}, database?: Buffer) {
   const data = temporaryFolder();
@@ -29,7 +29,8 @@ export async function embedded(env: Record<string, string> = {}, database?: Buff
     ...cliEnvironment({ url: '', ...KEYS }),
     ...env,
   });
-  return siteAt(running.url, {}, () => running.stop().then(data.remove));
+  const site = siteAt(running.url, {}, () => running.stop().then(data.remove));
+  return { ...site, checks: site, output: running.output };
 }
 
 /** One more cluster on the stack's servers. It has no gateway, so `checks` is where to check. */
@@ -41,15 +42,19 @@ export async function secondCluster(more: Record<string, string> = {}) {
     ...more,
   };
   expect(await dibs(['init'], env)).toMatchObject({ exitCode: 0 });
+  const serve = (name: string) => service(['serve', name], env);
   const services = await Promise.all(
-    ['register-api', 'check-api', 'bloom-builder', 'sync-worker'].map((name) =>
-      service(['serve', name], env),
-    ),
+    ['register-api', 'check-api', 'bloom-builder', 'sync-worker'].map(serve),
   );
   async function stop() {
     await Promise.all(services.map((one) => one.stop('SIGKILL')));
     for (const shard of [0, 1, 2])
       await deleteConnector(setting('DIBS_CONNECT_URL'), env.DIBS_NAMESPACE, shard);
   }
-  return { ...siteAt(services[0]!.url, env, stop), checks: api(() => ({ url: services[1]!.url, ...KEYS })) };
+  async function withoutSyncWorker(work: () => Promise<void>) {
+    await services[3]!.stop();
+    await work().finally(async () => (services[3] = await serve('sync-worker')));
+  }
+  const checks = api(() => ({ url: services[1]!.url, ...KEYS }));
+  return { ...siteAt(services[0]!.url, env, stop), checks, withoutSyncWorker };
 }

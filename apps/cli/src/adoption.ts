@@ -1,4 +1,4 @@
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import {
@@ -7,6 +7,7 @@ import {
   type ImportJob,
   type Job,
   verify as compare,
+  type Verified,
   type VerifyJob,
 } from '@dibs/adoption';
 import { connect } from './connect';
@@ -53,7 +54,9 @@ export async function importSources(sources: string[], options: Options<ImportJo
       lines.unshift('went on from where an earlier run stopped (--restart reads the sources again)');
     if (result.displaced > 0)
       lines.push(`${result.displaced} names of an earlier import went to older accounts`);
-    if (result.lost + result.unreadable + result.displaced > 0 && !options.report)
+    if (result.undated > 0)
+      lines.push(`${result.undated} rows count as undated, since their time cannot be read`);
+    if (result.lost + result.unreadable + result.displaced + result.undated > 0 && !options.report)
       lines.push('--report FILE lists the rows that need attention');
     if (result.rows > 0 && result.unreadable === result.rows) process.exitCode = 1;
   }
@@ -63,24 +66,54 @@ export async function importSources(sources: string[], options: Options<ImportJo
 
 export async function verify(sources: string[], options: Options<VerifyJob>): Promise<void> {
   const result = await run(compare, sources, options);
-  const { clean, missing, extra, otherOwner, repaired, lost, unreadable } = result;
-  if (!clean && repaired < missing + extra + otherOwner) process.exitCode = 1;
-  const skipped =
-    lost + unreadable > 0
-      ? [`not compared: ${lost} rows that lost a collision, ${unreadable} unreadable`]
-      : [];
-  print(options, result, [verificationLine(result), ...skipped]);
+  const { missing, extra, otherOwner, repaired, lost, unreadable, accepted } = result;
+  if (repaired < missing + extra + otherOwner || unreadable > accepted) process.exitCode = 1;
+  const lines = [verificationLine(result)];
+  if (lost + unreadable > 0)
+    lines.push(`not compared: ${lost} rows that lost a collision, ${unreadable} unreadable`);
+  if (unreadable > accepted) {
+    lines.push(
+      'Strangers could take the names in the unreadable rows. "dibs import --dry-run --report FILE" gives their lines.',
+      `Correct them, or give them up with --accept-unreadable ${unreadable}.`,
+    );
+  }
+  print(options, result, [...lines, ...stoppedLines(result)]);
 }
 
-export function exportAll(file: string | undefined): Promise<void> {
-  const client = connect('admin', PATIENT);
-  // An earlier backup is never overwritten, and this one holds personal data.
-  return withProgress((show) =>
-    pipeline(
-      exportLines(client, show),
-      file ? createWriteStream(file, { flags: 'wx', mode: 0o600 }) : process.stdout,
+function stoppedLines({ stopped, removals }: Verified): string[] {
+  if (!stopped) return [];
+  return [
+    `nothing was repaired: that would take away ${removals} names, and the limit is ${stopped.maxRemovals}. Among them:`,
+    ...stopped.examples.map(
+      ({ username, holder, ownerId }) =>
+        `  ${username}: from ${holder === null ? 'its hold' : `owner ${holder}`}${ownerId === null ? '' : ` to owner ${ownerId}`}`,
     ),
-  );
+    `Is the source whole? --report FILE lists them all. If they are to go, give --max-removals ${removals}.`,
+  ];
+}
+
+export async function exportAll(file: string | undefined): Promise<void> {
+  await connect('admin').status();
+  // An earlier backup is never overwritten, and this one holds personal data.
+  const target = file
+    ? createWriteStream(file, { fd: openSync(file, 'wx', 0o600), flush: true })
+    : process.stdout;
+  try {
+    await withProgress((show) => pipeline(exportLines(connect('admin', PATIENT), show), target));
+  } catch (error) {
+    // Half a backup must not pass for a whole one.
+    if (file) rmSync(file);
+    throw error;
+  }
+}
+
+export async function abortRestore(format: Format): Promise<void> {
+  const { migration } = await connect('admin').status();
+  const aborted = !('mode' in migration) || migration.mode === 'restoring';
+  if (aborted) await connect('admin', PATIENT).abortRestore();
+  print(format, { aborted }, [
+    aborted ? 'the restore is discarded, and the registry is empty' : 'no restore is under way',
+  ]);
 }
 
 export async function beginMigration(format: Format): Promise<void> {

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { RULE_KINDS } from '@dibs/names';
+import { withoutSecrets } from '@dibs/runtime';
 import { Argument, Command, Option } from 'commander';
 import { version } from '../../../package.json';
 import { check, register } from './names';
@@ -11,7 +12,11 @@ import { addRule, listRules, previewRule, removeRule } from './rules';
 import { serve, SERVICES, start } from './services';
 import { erase, explain, grant, history, support } from './support';
 
-const program = new Command('dibs').description('A username registry.').version(version);
+const program = new Command('dibs')
+  .description('A username registry.')
+  .version(version)
+  // A mistyped command line is repeated in the error, and may hold a URL with its password.
+  .configureOutput({ outputError: (text, write) => write(withoutSecrets(text)) });
 
 /** Loads a command's code only when it runs, so that the others start quickly. */
 function lazily<Name extends string>(
@@ -114,6 +119,16 @@ sourceCommand('import', 'bring in existing accounts, or restore an export')
   .action(lazily(adoption, 'importSources'));
 sourceCommand('verify', 'compare the registry with its source')
   .option('--repair', 'make the registry match')
+  .option(
+    '--max-removals <n>',
+    'how many names a repair may take away (default: 1% of the active ones, at most 10,000)',
+    wholeNumber(0, 1e11),
+  )
+  .option(
+    '--accept-unreadable <n>',
+    'be clean although up to so many rows cannot be read',
+    wholeNumber(0, 1e11),
+  )
   .option('--as-of <time>', 'when the source was dumped; later writes are not compared (default: now)')
   .action(lazily(adoption, 'verify'));
 clientCommand(
@@ -121,6 +136,11 @@ clientCommand(
   'export [file]',
   'write everything as JSON Lines, to a new file or to standard output',
 ).action(lazily(adoption, 'exportAll'));
+clientCommand(
+  program.command('restore').description('manage the restore of an export, which "import" begins'),
+  'abort',
+  'discard a restore that has not finished, which leaves the registry empty',
+).action(lazily(adoption, 'abortRestore'));
 const migration = program.command('migration').description('move in while another system is the authority');
 clientCommand(migration, 'begin', 'skip the policy, and call no name available').action(
   lazily(adoption, 'beginMigration'),

@@ -59,8 +59,9 @@ export function verificationLine({
   extra,
   otherOwner,
   repaired,
+  unreadable,
 }: Verification): string {
-  const found = `${missing} missing, ${extra} extra, ${otherOwner} with another owner${repaired ? `; ${repaired} repaired` : ''}`;
+  const found = `${missing} missing, ${extra} extra, ${otherOwner} with another owner${unreadable ? `, ${unreadable} unreadable` : ''}${repaired ? `; ${repaired} repaired` : ''}`;
   return `verify of ${source} at ${beganAt}: ${names === null ? 'not ended' : `${names} names, ${clean ? 'clean' : found}`}`;
 }
 

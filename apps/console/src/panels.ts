@@ -173,7 +173,7 @@ export function statusPanels(status: Status, rebuild: TemplateResult): unknown[]
                       : bad(
                           run.names === null
                             ? 'not ended'
-                            : `${run.missing + run.extra + run.otherOwner} differ`,
+                            : `${run.missing + run.extra + run.otherOwner} differ, ${run.unreadable} unreadable`,
                         ),
                   ]),
                 )

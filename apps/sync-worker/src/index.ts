@@ -49,7 +49,11 @@ export async function serve(runtime: Runtime): Promise<void> {
     ),
   );
   retryMarks(jobs, marks, store);
-  const ledger = new Ledger(store, (row, beganAt) => void marks.noteChange(row, beganAt));
+  const ledger = new Ledger(
+    store,
+    (row, beganAt) => void marks.noteChange(row, beganAt),
+    () => cluster.mode.current.mode,
+  );
   runtime.every(SWEEP_INTERVAL_MS, 'sweeping', (signal) => sweep(ledger, signal));
   announce(runtime, jobs, 'sync-worker');
   await listen(runtime, settings);

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import type { Account } from '@dibs/registry';
-import { openSource, type Source } from '@dibs/sources';
+import { exportLinesOf, openSource, type Source } from '@dibs/sources';
 import { pMapIterable } from 'p-map';
-import { restore, type Restored } from './export';
 import { BATCH, BATCHES_AT_ONCE, type Job } from './job';
 import { countsOf, type Imported, writeReport } from './outcomes';
 import { Report } from './report';
+import { restore, type Restored, restorePiped } from './restore';
 import { Stage, type Winner } from './stage';
 
 export interface ImportJob extends Job {
@@ -39,7 +39,12 @@ export async function importFrom(addresses: readonly string[], job: ImportJob): 
   const { registryId } = await client.status();
   const sources = await openAll(addresses, job);
   const [only] = sources;
-  if (sources.length === 1 && only && 'exportLines' in only) return restore(only.exportLines, job);
+  if (sources.length === 1 && only && 'exportLines' in only) {
+    const [path = ''] = addresses;
+    return only.identity
+      ? restore(() => exportLinesOf(path, encoding), job)
+      : restorePiped(only.exportLines, job);
+  }
 
   const report =
     job.report === undefined
@@ -83,10 +88,7 @@ async function send(stage: Stage, { client, dryRun, show }: ImportJob): Promise<
       result.displaced?.username,
       result.displaced?.ownerId,
     ]);
-    stage.run(
-      'INSERT INTO outcomes SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM json_each(?)',
-      JSON.stringify(rows),
-    );
+    stage.insert('outcomes', rows);
     show((page.at(-1)?.n ?? 0) / total, dryRun ? 'trying' : 'importing');
   }
 }

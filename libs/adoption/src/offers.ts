@@ -29,10 +29,16 @@ export async function offerer(
       const tries = losers.flatMap((loser, at) => {
         const username =
           loser !== undefined && !offers[at] && variantsOf(stemOf(loser), 30, syntax).find(isUnused);
-        return username ? [{ at, username, ownerId: 'nobody' }] : [];
+        return username ? [{ at, username }] : [];
       });
       // A dry run answers during a migration too, when a check would not.
-      const results = tries.length > 0 ? await client.importAccounts(tries, true) : [];
+      const results =
+        tries.length > 0
+          ? await client.importAccounts(
+              tries.map(({ username }) => ({ username, ownerId: 'nobody' })),
+              true,
+            )
+          : [];
       for (const [index, { at, username }] of tries.entries())
         if (results[index]?.class === 'imported' && !results[index].displaced) offers[at] = username;
     }

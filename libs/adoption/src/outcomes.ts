@@ -6,11 +6,16 @@ import { offerer } from './offers';
 import type { Report } from './report';
 import type { Stage } from './stage';
 
-/** Every row is in exactly one class. `displaced` counts accounts of earlier imports, which lost to older ones. */
-export type Imported = Record<ImportClass | 'rows' | 'displaced', number> & { readonly resumed: boolean };
+/**
+ * Every row is in exactly one class. `displaced` counts accounts of earlier imports, which lost to older ones, and
+ * `undated` the rows that were taken without their time, since it could not be read.
+ */
+export type Imported = Record<ImportClass | 'rows' | 'displaced' | 'undated', number> & {
+  readonly resumed: boolean;
+};
 
 /** A row that lost its name within the sources follows its winner, if that is the same owner. */
-const CLASSIFIED = `SELECT s.n, s.source, s.line, s.username, s.owner, o.displaced_username, o.displaced_owner, s.n = s.winner AS wins,
+const CLASSIFIED = `SELECT s.n, s.source, s.line, s.username, s.owner, s.undated, o.displaced_username, o.displaced_owner, s.n = s.winner AS wins,
     CASE WHEN s.n = s.winner THEN o.class WHEN s.owner = w.owner AND o.class <> 'lost' THEN 'alreadyThere' ELSE 'lost' END AS class,
     CASE WHEN s.owner = w.owner THEN o.reason ELSE 'owner ' || w.owner || ' comes first with ' || w.username END AS reason
   FROM sorted s JOIN sorted w ON w.n = s.winner JOIN outcomes o ON o.n = s.winner`;
@@ -23,6 +28,7 @@ interface Classified {
   owner: string;
   class: ImportClass;
   reason: string | null;
+  undated?: string | null;
   wins: number;
   displaced_username: string | null;
   displaced_owner: string | null;
@@ -39,6 +45,7 @@ export function countsOf(stage: Stage): Omit<Imported, 'resumed'> {
     rows: stage.count('sorted') + stage.count('entries'),
     ...counts,
     displaced: stage.count('outcomes WHERE displaced_owner NOT NULL'),
+    undated: stage.count('sorted WHERE undated NOT NULL'),
   };
 }
 
@@ -50,13 +57,17 @@ export async function writeReport(
 ): Promise<void> {
   const unreadable =
     "SELECT rowid AS n, source, line, username, owner, 'unreadable' AS class, fault AS reason FROM entries WHERE rowid > ?";
-  const notable = `SELECT * FROM (${CLASSIFIED}) WHERE n > ? AND (class IN ('grandfathered', 'lost', 'unreadable') OR (wins AND displaced_owner NOT NULL)) ORDER BY n`;
+  const notable = `SELECT * FROM (${CLASSIFIED}) WHERE n > ? AND (class IN ('grandfathered', 'lost', 'unreadable') OR undated NOT NULL OR (wins AND displaced_owner NOT NULL)) ORDER BY n`;
   const offer = await offerer(stage, job);
   job.show(1, 'writing the report');
   for (const page of [unreadable, notable].flatMap((sql) => [stage.pages<Classified>(sql, 100)])) {
     for (const found of page) {
       const rows = found.flatMap((row) => {
-        const own = { ...row, place: [sources[row.source]?.label, row.line] };
+        const own = {
+          ...row,
+          place: [sources[row.source]?.label, row.line],
+          reason: [row.reason, row.undated && `undated: ${row.undated}`].filter(Boolean).join('; '),
+        };
         const reason = `owner ${row.owner} comes first with ${row.username}`;
         const displaced = {
           place: ['an earlier import', null],
@@ -66,7 +77,7 @@ export async function writeReport(
           reason,
         };
         return [
-          ...(row.class === 'imported' ? [] : [own]),
+          ...(row.class === 'imported' && !row.undated ? [] : [own]),
           ...(row.wins && row.displaced_owner ? [displaced] : []),
         ];
       });

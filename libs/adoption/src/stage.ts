@@ -9,6 +9,8 @@ import { inBatches, type Job } from './job';
 
 const CACHE_KIB = 32 * 1024;
 const WRITE_BATCH = 5000;
+/** Set last, so it marks a stage as whole. One that another release left is made again. */
+const STAGE_VERSION = 2;
 
 /** The row that wins its name among the sources' rows. */
 export interface Winner extends Omit<Account, 'createdAtUs'> {
@@ -49,7 +51,8 @@ export class Stage {
     const stage = new Stage(
       join(job.workDir, `dibs-stage-${resumeAs ? digestOf(identities, resumeAs.job) : randomUUID()}`),
     );
-    const resumed = !resumeAs?.restart && stage.count("sqlite_schema WHERE name = 'outcomes'") > 0;
+    const resumed =
+      !resumeAs?.restart && stage.count(`pragma_user_version WHERE user_version = ${STAGE_VERSION}`) > 0;
     try {
       if (!resumed) await stage.fill(sources, job);
       return { stage, resumed };
@@ -65,6 +68,13 @@ export class Stage {
 
   run(sql: string, ...values: (string | number)[]): void {
     this.prepared(sql).run(values);
+  }
+
+  /** Each row has a value for every column of the table. */
+  insert(table: string, rows: readonly (readonly unknown[])[]): void {
+    const columns = rows[0]?.map((_, at) => `value ->> ${at}`);
+    if (columns)
+      this.run(`INSERT INTO ${table} SELECT ${columns.join()} FROM json_each(?)`, JSON.stringify(rows));
   }
 
   count(from: string): number {
@@ -98,45 +108,59 @@ export class Stage {
   }
 
   private async fill(sources: readonly Source[], { show, dateOrder }: Job): Promise<void> {
-    this.db.exec(`DROP TABLE IF EXISTS outcomes; DROP TABLE IF EXISTS entries; DROP TABLE IF EXISTS sorted;
-      CREATE TABLE entries (source, line, username, owner, key, rank, dmy, mdy, fault)`);
-    const insert = `INSERT INTO entries SELECT ${Array.from({ length: 9 }, (_, at) => `value ->> ${at}`).join()} FROM json_each(?)`;
+    this.db
+      .exec(`PRAGMA user_version = 0; DROP TABLE IF EXISTS outcomes; DROP TABLE IF EXISTS entries; DROP TABLE IF EXISTS sorted;
+      CREATE TABLE entries (source, line, username, owner, key, rank, dmy, mdy, undated, fault)`);
     let read = 0;
     for (const [number, source] of sources.entries()) {
       if (!('entries' in source))
         throw new Error(`${source.label} is an export of dibs, which can only be imported, and by itself`);
       const dates = new DateEvidence();
       for await (const batch of inBatches(source.entries, WRITE_BATCH)) {
-        this.run(insert, JSON.stringify(batch.map((entry) => [number, ...columnsOf(dates.note(entry))])));
+        this.insert(
+          'entries',
+          batch.map((entry) => [number, ...columnsOf(dates.note(entry))]),
+        );
         show(0, `reading: ${(read += batch.length)} rows`);
       }
       const order = dateOrder ?? dates.order(source.label);
       if (!dates.any) continue;
       this.run(
-        `UPDATE entries SET fault = 'its date is not in the order ${order}' WHERE source = ? AND fault IS NULL AND ${order} IS NULL AND COALESCE(dmy, mdy) NOT NULL`,
+        `UPDATE entries SET undated = 'its date is not in the order ${order}' WHERE source = ? AND ${order} IS NULL AND COALESCE(dmy, mdy) NOT NULL`,
         number,
       );
       this.run(`UPDATE entries SET dmy = ${order} WHERE source = ? AND dmy IS NOT mdy`, number);
     }
     show(0, `sorting ${read} rows`);
-    // The last table marks the stage as whole.
     this.db
-      .exec(`CREATE TABLE sorted (n INTEGER PRIMARY KEY, source, line, username, owner, key, created, winner);
-      INSERT INTO sorted SELECT ROW_NUMBER() OVER seniority, source, line, username, owner, key, dmy,
+      .exec(`CREATE TABLE sorted (n INTEGER PRIMARY KEY, source, line, username, owner, key, created, undated, winner);
+      INSERT INTO sorted SELECT ROW_NUMBER() OVER seniority, source, line, username, owner, key, dmy, undated,
         ROW_NUMBER() OVER seniority - ROW_NUMBER() OVER (PARTITION BY key ORDER BY dmy NULLS LAST, rank, username) + 1
       FROM entries WHERE fault IS NULL WINDOW seniority AS (ORDER BY key, dmy NULLS LAST, rank, username);
       DELETE FROM entries WHERE fault IS NULL;
       CREATE INDEX sorted_by_key ON sorted (key);
-      CREATE TABLE outcomes (n INTEGER PRIMARY KEY, class, reason, displaced_username, displaced_owner)`);
+      CREATE TABLE outcomes (n INTEGER PRIMARY KEY, class, reason, displaced_username, displaced_owner);
+      PRAGMA user_version = ${STAGE_VERSION}`);
   }
 }
 
-function columnsOf({ line, username: typed, ownerId, created, fault }: Entry): unknown[] {
+function columnsOf({ line, username: typed, ownerId, created, undated, fault }: Entry): unknown[] {
   const name = parseName(typed);
   const [dmy, mdy] = typeof created === 'object' ? [created.dmy, created.mdy] : [created, created];
   const refusal = fault ?? storageRefusal(name)?.message.en;
-  if (refusal) return [line, shown(typed), shown(ownerId), null, null, null, null, shown(refusal)];
-  return [line, name.username, ownerId, name.key, ownerRank(ownerId), dmy, mdy, null];
+  if (refusal)
+    return [line, shown(typed), shown(ownerId), shown(name.key), null, null, null, null, shown(refusal)];
+  return [
+    line,
+    name.username,
+    ownerId,
+    name.key,
+    ownerRank(ownerId),
+    dmy,
+    mdy,
+    undated && shown(undated),
+    null,
+  ];
 }
 
 const shown = (text: string): string => text.slice(0, 300).toWellFormed().replaceAll('\0', '\\0');

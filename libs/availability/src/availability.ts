@@ -7,6 +7,7 @@ import {
   isTheirs,
   type Mode,
   occupant,
+  refuseWhileRestoring,
   type Sighting,
   Unavailable,
 } from '@dibs/registry';
@@ -56,6 +57,8 @@ export class Availability {
 
   constructor(private readonly parts: AvailabilityParts) {
     this.reads = new SharedLookups(async (id, beganAt) => {
+      // A restore can be aborted, so no cache may learn of its rows.
+      refuseWhileRestoring(parts.mode());
       const seen = await parts.store.read(id);
       parts.cache?.offer(id, seen, beganAt);
       return seen;

@@ -22,10 +22,11 @@ import type {
   StoredRule,
 } from './api';
 import { DibsClient } from './client';
+import { nameSegment, queryOf } from './transport';
 
 const POLL_MS = 250;
 
-const desk = (username: string): string => `/v1/admin/usernames/${encodeURIComponent(username)}`;
+const desk = (username: string): string => `/v1/admin/usernames/${nameSegment(username)}`;
 
 /** For operators, with the admin key. */
 export class DibsAdmin extends DibsClient {
@@ -49,23 +50,26 @@ export class DibsAdmin extends DibsClient {
   }
 
   explain(username: string): Promise<Explanation> {
-    return this.call('GET', `/v1/admin/explain?${new URLSearchParams({ username }).toString()}`);
+    return this.call('GET', `/v1/admin/explain${queryOf({ username })}`);
   }
 
   async rules(): Promise<StoredRule[]> {
     return (await this.call<{ rules: StoredRule[] }>('GET', '/v1/admin/rules')).rules;
   }
 
-  addRule(rule: Rule, note?: string): Promise<StoredRule> {
-    return this.call('POST', '/v1/admin/rules', { ...rule, note });
+  addRule({ kind, pattern }: Rule, note?: string): Promise<StoredRule> {
+    return this.call('POST', '/v1/admin/rules', { kind, pattern, note });
   }
 
   removeRule({ kind, pattern }: Rule): Promise<void> {
-    return this.call('DELETE', `/v1/admin/rules/${kind}/${encodeURIComponent(pattern)}`);
+    return this.call('DELETE', `/v1/admin/rules/${kind}/${nameSegment(pattern)}`);
   }
 
-  previewRule(rule: Rule, on: { usernames?: readonly string[]; after?: string }): Promise<RulePreview> {
-    return this.call('POST', '/v1/admin/rules/preview', { ...rule, ...on });
+  previewRule(
+    { kind, pattern }: Rule,
+    on: { usernames?: readonly string[]; after?: string },
+  ): Promise<RulePreview> {
+    return this.call('POST', '/v1/admin/rules/preview', { kind, pattern, ...on });
   }
 
   async importAccounts(accounts: readonly Account[], dryRun = false): Promise<ImportResult[]> {
@@ -89,26 +93,43 @@ export class DibsAdmin extends DibsClient {
   async reconcile(
     id: string,
     names: readonly (Partial<Account> & { username: string })[],
+    dryRun = false,
   ): Promise<Reconciled[]> {
     return (
-      await this.call<{ results: Reconciled[] }>('POST', `/v1/admin/verifications/${id}/names`, { names })
+      await this.call<{ results: Reconciled[] }>('POST', `/v1/admin/verifications/${id}/names`, {
+        names,
+        dryRun,
+      })
     ).results;
   }
 
-  endVerification(id: string, names: number): Promise<Verification> {
-    return this.call('POST', `/v1/admin/verifications/${id}/end`, { names });
+  endVerification(
+    id: string,
+    names: number,
+    rows?: Pick<Verification, 'unreadable' | 'accepted'>,
+  ): Promise<Verification> {
+    return this.call('POST', `/v1/admin/verifications/${id}/end`, { names, ...rows });
   }
 
   exportHead(): Promise<ExportHead> {
     return this.call('GET', '/v1/admin/export');
   }
 
-  exportPage(table: Table, after?: string): Promise<ExportPage> {
-    return this.call('GET', `/v1/admin/export/rows?table=${table}${after ? `&after=${after}` : ''}`);
+  exportPage(
+    table: Table,
+    after?: string,
+    within?: { until?: string | undefined; sinceUs?: number },
+  ): Promise<ExportPage> {
+    return this.call('GET', `/v1/admin/export/rows${queryOf({ table, after, ...within })}`);
   }
 
-  restore(step: 'begin' | 'rows' | 'finish', body: object): Promise<{ restored: number }> {
+  restore(step: 'begin' | 'rows' | 'finish', body: object): Promise<{ restored: number; done?: boolean }> {
     return this.call('POST', `/v1/admin/restore/${step}`, body);
+  }
+
+  /** Empties a registry whose restore has not finished, and does nothing to any other. */
+  async abortRestore(): Promise<void> {
+    while (!(await this.call<{ done: boolean }>('POST', '/v1/admin/restore/abort')).done);
   }
 
   rebuildSnapshot(full: boolean): Promise<RebuildJob> {

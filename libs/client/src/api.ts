@@ -2,7 +2,6 @@ import type { ChecksStatus } from '@dibs/availability';
 import type { Reason } from '@dibs/names';
 import type {
   Difference,
-  ExportedRow,
   HistoryEntry,
   Mode,
   NameRecord,
@@ -17,6 +16,7 @@ export type { Rule, Syntax } from '@dibs/names';
 export type {
   Account,
   ExportedRow,
+  ExportPage,
   HistoryEntry,
   ImportClass,
   ImportResult,
@@ -98,11 +98,10 @@ export interface ExportHead {
   readonly keyVersion: number;
   readonly salt: string;
   readonly rules: readonly StoredRule[];
-}
-
-export interface ExportPage {
-  readonly rows: readonly ExportedRow[];
-  readonly next?: string | undefined;
+  /** The registry does not have every name yet. */
+  readonly migrating?: true | undefined;
+  /** Pass it on with each page. */
+  readonly sinceUs: number;
 }
 
 export interface ReshardStatus {

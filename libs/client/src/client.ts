@@ -1,7 +1,7 @@
 import type { BatchResult, CheckResult, NameRecord, Reservation, Syntax } from './api';
-import { type CallOptions, DibsError, Transport } from './transport';
+import { type CallOptions, DibsError, isDotSegment, nameSegment, queryOf, Transport } from './transport';
 
-const at = (username: string): string => `/v1/usernames/${encodeURIComponent(username)}`;
+const at = (username: string): string => `/v1/usernames/${nameSegment(username)}`;
 const of = (ownerId: string): string => `/v1/owners/${encodeURIComponent(ownerId)}`;
 
 /** For your backend, with the service key. A refusal, such as `taken`, is thrown as a `DibsError`. */
@@ -13,10 +13,7 @@ export class DibsClient extends Transport {
       ...query
     }: { suggest?: number; ownerId?: string; token?: string } & Pick<CallOptions, 'client'> = {},
   ): Promise<CheckResult> {
-    const given = Object.entries<string | number | undefined>({ username, ...query }).flatMap(
-      ([name, value]) => (value === undefined ? [] : [[name, String(value)] as [string, string]]),
-    );
-    return this.call('GET', `/v1/check?${new URLSearchParams(given).toString()}`, undefined, { client });
+    return this.call('GET', `/v1/check${queryOf({ username, ...query })}`, undefined, { client });
   }
 
   async checkAll(usernames: readonly string[]): Promise<BatchResult[]> {
@@ -46,14 +43,17 @@ export class DibsClient extends Transport {
 
   async namesOf(ownerId: string): Promise<NameRecord[]> {
     const records: NameRecord[] = [];
-    for (let query: string | undefined = ''; query !== undefined;) {
+    let after: string | undefined;
+    do {
       const page: { usernames: NameRecord[]; next?: string } = await this.call(
         'GET',
-        `${of(ownerId)}/usernames${query}`,
+        isDotSegment(ownerId)
+          ? `/v1/owners/usernames${queryOf({ ownerId, after })}`
+          : `${of(ownerId)}/usernames${queryOf({ after })}`,
       );
       records.push(...page.usernames);
-      query = page.next && `?after=${page.next}`;
-    }
+      after = page.next;
+    } while (after);
     return records;
   }
 
@@ -87,6 +87,7 @@ export class DibsClient extends Transport {
 
   /** Returns how many names stay blocked. */
   async erase(ownerId: string, options?: CallOptions): Promise<number> {
-    return (await this.call<{ erased: number }>('POST', `${of(ownerId)}/erase`, undefined, options)).erased;
+    const [path, body] = isDotSegment(ownerId) ? ['/v1/owners/erase', { ownerId }] : [`${of(ownerId)}/erase`];
+    return (await this.call<{ erased: number }>('POST', path, body, options)).erased;
   }
 }

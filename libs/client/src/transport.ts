@@ -33,6 +33,24 @@ function randomKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }
 
+/** URLs drop the segments `.` and `..`, however they are encoded. */
+export function isDotSegment(text: string): boolean {
+  return text === '.' || text === '..';
+}
+
+/** A name as a segment of a path. dibs trims names, so a space keeps the dots, and an empty name, in the URL. */
+export function nameSegment(name: string): string {
+  return encodeURIComponent(isDotSegment(name) || name === '' ? ` ${name}` : name);
+}
+
+/** A query string, without the values that are undefined. */
+export function queryOf(values: Record<string, string | number | undefined>): string {
+  const given = Object.entries(values).flatMap(([name, value]): [string, string][] =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
+  return `?${new URLSearchParams(given).toString()}`;
+}
+
 /** Sends calls, and repeats those whose outcome is unknown. Every attempt of a write has the same Idempotency-Key. */
 export class Transport {
   constructor(

@@ -11,7 +11,7 @@ import {
 } from '@dibs/registry';
 import { Body, Controller, Get, HttpCode, Inject, Param, Post } from '@nestjs/common';
 import { z } from 'zod';
-import { fields, flag, label, ownerId, parse, text } from './input';
+import { fields, flag, label, noFields, ownerId, parse, text } from './input';
 import { ProblemError } from './problem';
 
 export const ADOPTION = Symbol('Adoption');
@@ -25,8 +25,12 @@ export const beginning = fields({
   repair: flag.default(false),
   asOf: z.iso.datetime({ offset: true, error: 'must be an ISO time with a zone' }).optional(),
 });
-export const suspects = fields({ names: batchOf(account.partial({ ownerId: true })) });
-export const ending = fields({ names: z.int().min(0) });
+export const suspects = fields({
+  names: batchOf(account.partial({ ownerId: true })),
+  dryRun: flag.default(false),
+});
+const count = z.int().min(0);
+export const ending = fields({ names: count, unreadable: count.default(0), accepted: count.default(0) });
 
 export async function migrationStatus({ mode, verifications }: Adoption): Promise<MigrationStatus> {
   const { mode: current, sinceUs } = await mode.read();
@@ -60,13 +64,15 @@ export class AdoptionController {
 
   @Post('migration/begin')
   @HttpCode(200)
-  begin(): Promise<MigrationStatus> {
+  begin(@Body() body: unknown): Promise<MigrationStatus> {
+    parse(noFields, body);
     return this.switchMode('normal', 'migrating');
   }
 
   @Post('migration/finish')
   @HttpCode(200)
-  async finish(): Promise<MigrationStatus> {
+  async finish(@Body() body: unknown): Promise<MigrationStatus> {
+    parse(noFields, body);
     const {
       mode,
       since = '',
@@ -97,28 +103,28 @@ export class AdoptionController {
   @Post('verifications/:id/names')
   @HttpCode(200)
   async reconcile(@Param('id') id: string, @Body() body: unknown): Promise<{ results: Reconciled[] }> {
-    const { names } = parse(suspects, body);
-    const run = await this.verification(id);
-    const found = await Promise.all(
-      names.map(({ ownerId, ...name }) =>
-        this.registry.importer.reconcile(
-          name.username,
-          ownerId === undefined ? undefined : { ...name, ownerId },
-          run,
-        ),
-      ),
-    );
+    const { names, dryRun } = parse(suspects, body);
+    const { repair } = await this.verification(id);
+    const found = await this.registry.reconcile(names, {
+      id,
+      repair: repair && !dryRun,
+      sourceAgeUs: await this.adoption.verifications.sourceAge(id),
+    });
     await this.adoption.verifications.record(
       id,
       found.flatMap((one) => one ?? []),
     );
-    return { results: found.map((one) => (one ? { kind: one.kind, repaired: one.repaired } : null)) };
+    return {
+      results: found.map((one) =>
+        one ? { kind: one.kind, removal: one.removal, repaired: one.repaired } : null,
+      ),
+    };
   }
 
   @Post('verifications/:id/end')
   @HttpCode(200)
   async endVerification(@Param('id') id: string, @Body() body: unknown): Promise<Verification> {
-    await this.adoption.verifications.end(id, parse(ending, body).names);
+    await this.adoption.verifications.end(id, parse(ending, body));
     return this.verification(id);
   }
 

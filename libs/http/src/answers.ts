@@ -1,7 +1,7 @@
 // What the API answers, for its description. The compiler holds each schema to the type that the client has for it.
 import type * as api from '@dibs/client';
 import { REASONS, RULE_KINDS } from '@dibs/names';
-import { IMPORT_CLASSES, MODES, STATES } from '@dibs/registry';
+import { exportedRow, IMPORT_CLASSES, MODES, STATES } from '@dibs/registry';
 import { z } from 'zod';
 
 const text = z.string();
@@ -115,12 +115,18 @@ export const verification = z.object({
   extra: z.int(),
   otherOwner: z.int(),
   repaired: z.int(),
+  unreadable: z.int(),
+  accepted: z.int(),
   clean: z.boolean(),
 }) satisfies z.ZodType<api.Verification>;
 export const reconciled = listOf(
   'results',
   z
-    .object({ kind: z.enum(['missing', 'extra', 'other_owner']), repaired: z.boolean() })
+    .object({
+      kind: z.enum(['missing', 'extra', 'other_owner']),
+      removal: z.boolean(),
+      repaired: z.boolean(),
+    })
     .nullable() satisfies z.ZodType<api.Reconciled>,
 );
 export const migration = z.object({
@@ -132,8 +138,17 @@ export const exportHead = z.object({
   keyVersion: z.int(),
   salt: text,
   rules: z.array(rule),
+  migrating: z.literal(true).optional(),
+  sinceUs: z.int().describe('Pass it on with each page.'),
 }) satisfies z.ZodType<api.ExportHead>;
+export const exportPage = z.object({
+  rows: z.array(exportedRow),
+  halves: z.array(z.object({ nameId: text, version: z.int(), otherId: text, otherVersion: z.int() })),
+  next,
+}) satisfies z.ZodType<api.ExportPage>;
 export const restored = z.object({ restored: z.int() });
+export const restoreBegun = restored.extend({ done: z.boolean().describe('It has been restored already.') });
+export const aborted = z.object({ done: z.boolean() });
 
 const snapshot = z.object({
   version: z.int(),

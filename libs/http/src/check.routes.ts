@@ -11,6 +11,7 @@ import type { Limiter } from '@dibs/limits';
 import type { Language, Policy } from '@dibs/names';
 import { Unavailable } from '@dibs/registry';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import type { Keys, Role } from './access';
 import type { CallerFinder } from './callers';
 import { fields, languageOf, ownerId, parse, text, token, usernames } from './input';
@@ -23,7 +24,7 @@ export interface CheckParts {
   readonly limiter: Limiter;
 }
 
-export const checkQuery = fields({
+export const checkQuery = z.object({
   username: text,
   ownerId: ownerId.optional(),
   token: token.optional(),
@@ -36,7 +37,7 @@ export const checkQuery = fields({
     .transform(Number)
     .optional(),
 });
-export const explainQuery = fields({ username: text });
+export const explainQuery = z.object({ username: text });
 export const batchBody = fields({ usernames });
 
 const DENIALS = {

@@ -1,47 +1,56 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BATCH_MAX, type ExportHead, type ExportPage } from '@dibs/client';
-import { idFromHex, idToHex, KEY_VERSION } from '@dibs/names';
+import { BATCH_MAX, type ExportHead } from '@dibs/client';
+import { idFromHex, KEY_VERSION } from '@dibs/names';
 import {
   type Adoption,
-  type Restoring,
-  exportedRowOf,
+  exportedRow,
+  exportedRule,
+  type ExportKey,
+  type ExportPage,
+  exportPage,
+  exportSalt,
+  exportSinceUs,
   Registry,
+  type Restoring,
   rowOfExported,
   type Rules,
-  STATES,
-  Unavailable,
 } from '@dibs/registry';
 import { Body, Controller, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { ADOPTION } from './adoption.controller';
-import { fields, label, ownerId, parse, text } from './input';
+import { cursor, fields, flag, label, noFields, parse, text } from './input';
 import { ProblemError } from './problem';
-import { addition, RULES } from './rules.controller';
+import { RULES } from './rules.controller';
 
 export const RESTORING = Symbol('Restoring');
 
 const PAGE = 5000;
 
 const table = z.enum(['names', 'history'], 'must be names or history');
-export const page = fields({
+export const page = z.object({
   table,
   after: text.regex(/^[0-9a-f]{32}-\d{1,16}$/, 'must be the "next" of an earlier answer').optional(),
+  until: cursor,
+  sinceUs: text
+    .regex(/^\d{1,16}$/, "must be the export's own")
+    .transform(Number)
+    .optional(),
 });
-export const salted = fields({ salt: text.regex(/^[\w-]{22}$/, "must be an export's salt") });
-export const row = fields({
-  nameId: z.hex().length(32),
-  username: label(255).nullable(),
-  ownerId: ownerId.nullable(),
-  state: z.enum(STATES),
-  version: z.int().min(1),
-  createdAtUs: z.int(),
-  expiresAtUs: z.int().nullable(),
-  lastWrite: label(16),
-  request: label(44).optional(),
-  details: z.looseObject({}).optional(),
+export const exportKey = fields({ salt: exportSalt, exportId: label(64).optional() });
+const rules = z.array(exportedRule).default([]);
+export const rows = exportKey.extend({
+  rows: z.array(fields({ table, row: exportedRow })).max(BATCH_MAX),
+  rules,
 });
-export const rows = salted.extend({ rows: z.array(fields({ table, row })).max(BATCH_MAX) });
-export const finishing = salted.extend({ rules: z.array(addition).default([]) });
+export const finishing = exportKey.extend({ rules, migrating: flag.default(false) });
+
+const REFUSALS = {
+  not_empty: 'An export can be restored only into an empty registry. Nothing was written.',
+  unfinished:
+    'The restore of another export has not finished. Import that file again, or discard it with "dibs restore abort".',
+  not_restoring: 'This export is not being restored: its restore has not begun, or has been aborted.',
+};
+const refusal = (code: keyof typeof REFUSALS): ProblemError => new ProblemError(409, code, REFUSALS[code]);
 
 @Controller('v1/admin')
 export class ExportController {
@@ -54,39 +63,42 @@ export class ExportController {
 
   @Get('export')
   async head(): Promise<ExportHead> {
-    return { keyVersion: KEY_VERSION, salt: this.restoring.salt, rules: await this.rules.list() };
+    const { mode } = await this.adoption.mode.read();
+    return {
+      keyVersion: KEY_VERSION,
+      salt: this.restoring.salt,
+      rules: await this.rules.list(),
+      migrating: mode === 'migrating' || undefined,
+      sinceUs: await exportSinceUs(this.registry.ledger),
+    };
   }
 
   @Get('export/rows')
-  async page(@Query() query: unknown): Promise<ExportPage> {
-    const { table, after } = parse(page, query);
+  page(@Query() query: unknown): Promise<ExportPage> {
+    const { table, after, until, sinceUs } = parse(page, query);
     const [id, version] = after?.split('-') ?? [];
     const afterVersion = table === 'history' && version ? Number(version) : undefined;
-    const found = await this.registry.ledger.store.list({
-      table,
-      limit: PAGE,
-      after: id ? idFromHex(id) : undefined,
-      afterVersion,
-    });
-    const last = found[PAGE - 1]?.row;
-    return {
-      rows: found.map(({ row }) => exportedRowOf(row)),
-      next: last && `${idToHex(last.id)}-${last.version}`,
-    };
+    return exportPage(
+      this.registry.ledger,
+      { table, limit: PAGE, after: id ? idFromHex(id) : undefined, afterVersion, until },
+      sinceUs,
+    );
   }
 
   @Post('restore/begin')
   @HttpCode(200)
-  async begin(@Body() body: unknown): Promise<{ restored: number }> {
-    if (await this.restoring.begin(parse(salted, body).salt)) return { restored: 0 };
-    throw new ProblemError(409, 'not_empty', 'An export can be restored only into an empty registry.');
+  async begin(@Body() body: unknown): Promise<{ restored: number; done: boolean }> {
+    const outcome = await this.restoring.begin(parse(exportKey, body));
+    if (outcome === 'not_empty' || outcome === 'unfinished') throw refusal(outcome);
+    return { restored: 0, done: outcome === 'restored' };
   }
 
   @Post('restore/rows')
   @HttpCode(200)
   async restore(@Body() body: unknown): Promise<{ restored: number }> {
-    const batch = this.withOurSalt(parse(rows, body));
+    const batch = parse(rows, body);
     await this.adoption.pace();
+    if (!(await this.loadRules(batch))) throw refusal('not_restoring');
     const stored = await Promise.all(
       batch.rows.map(({ table, row }) => this.registry.ledger.restore(table, rowOfExported(row))),
     );
@@ -96,17 +108,27 @@ export class ExportController {
   @Post('restore/finish')
   @HttpCode(200)
   async finish(@Body() body: unknown): Promise<{ restored: number }> {
-    const { rules } = this.withOurSalt(parse(finishing, body));
-    const { mode } = this.adoption;
-    if ((await mode.read()).mode === 'restoring') await this.rules.addAll(rules);
-    await mode.set('restoring', 'normal');
-    await sleep(mode.followedAfterMs);
+    const last = parse(finishing, body);
+    await this.loadRules(last);
+    if (!(await this.restoring.finish(last, last.migrating ? 'migrating' : 'normal')))
+      throw refusal('not_restoring');
+    await sleep(this.adoption.mode.followedAfterMs);
     return { restored: 0 };
   }
 
-  private withOurSalt<Body extends { salt: string }>(body: Body): Body {
-    if (body.salt !== this.restoring.salt)
-      throw new Unavailable("this node does not have the export's salt yet");
-    return body;
+  @Post('restore/abort')
+  @HttpCode(200)
+  async abort(@Body() body: unknown): Promise<{ done: boolean }> {
+    parse(noFields, body);
+    const done = await this.restoring.abort();
+    if (done) await sleep(this.adoption.mode.followedAfterMs);
+    return { done };
+  }
+
+  /** False unless this export is being restored. */
+  private async loadRules(body: ExportKey & { rules: z.infer<typeof rules> }): Promise<boolean> {
+    const isLoading = await this.restoring.isLoading(body);
+    if (isLoading && body.rules.length > 0) await this.rules.addAll(body.rules);
+    return isLoading;
   }
 }

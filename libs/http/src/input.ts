@@ -50,17 +50,30 @@ export const cursor = text
   .transform(idFromHex)
   .optional();
 
-export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> {
-  return z.object(shape, { error: 'must be a JSON object' });
+/** For bodies. An unknown field is refused: it may be a misspelt guard, without which the call would do more. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, { error: 'must be a JSON object' });
 }
+
+/** The body of a call that takes none. */
+export const noFields = fields({}).optional();
 
 export function parse<T>(schema: z.ZodType<T>, input: unknown): T {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  const faults = result.error.issues
-    .slice(0, 3)
+  const { issues } = result.error;
+  // Unknown fields go first, since a misspelt one also makes the right one missing.
+  const unknown = issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map(
+          (key) => `${[...issue.path, key.slice(0, 100)].join('.')} is not a field of this call.`,
+        )
+      : [],
+  );
+  const others = issues
+    .filter(({ code }) => code !== 'unrecognized_keys')
     .map(({ path, message }) => `${path.join('.') || 'The body'} ${message}.`);
-  throw new ProblemError(400, 'bad_request', faults.join(' '));
+  throw new ProblemError(400, 'bad_request', [...unknown, ...others].slice(0, 3).join(' '));
 }
 
 export function languageOf(request: FastifyRequest): Language {

@@ -14,9 +14,9 @@ test('the description lists every route that is mounted, and no other', () => {
   for (const controller of registryRoutes(new Runtime(createLog('test', 'silent')), {} as any).controllers!) {
     for (const { value } of Object.values(Object.getOwnPropertyDescriptors(controller.prototype))) {
       const method = RequestMethod[Reflect.getMetadata('method', value)];
-      if (method)
-        collect(method)(
-          `/${Reflect.getMetadata('path', controller)}/${Reflect.getMetadata('path', value)}`
+      for (const path of method ? [Reflect.getMetadata('path', value)].flat() : [])
+        collect(method!)(
+          `/${Reflect.getMetadata('path', controller)}/${path}`
             .replace(/\/+$/, '')
             .replace(/:(\w+)/g, '{$1}'),
         );

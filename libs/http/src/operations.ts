@@ -67,6 +67,17 @@ export function operations(reservationMaxUs: number): Record<string, Operation> 
       answer: answers.erased,
       statuses: [200, 422, 423],
     },
+    'GET /v1/owners/usernames': {
+      summary: "List an owner's names, with the id in the query",
+      query: usernames.ownerPage,
+      answer: answers.owned,
+    },
+    'POST /v1/owners/erase': {
+      summary: 'Erase an owner, with the id in the body',
+      body: usernames.owner,
+      answer: answers.erased,
+      statuses: [200, 422, 423],
+    },
     'POST /v1/reservations': {
       summary: 'Reserve a name, or extend that',
       body: reservations.reserving(reservationMaxUs),
@@ -185,23 +196,29 @@ export function operations(reservationMaxUs: number): Record<string, Operation> 
     'GET /v1/admin/export/rows': {
       summary: 'A page of an export',
       query: backup.page,
-      answer: z.object({ rows: z.array(backup.row), next: z.string().optional() }),
+      answer: answers.exportPage,
     },
     'POST /v1/admin/restore/begin': {
       summary: "Take an export's salt",
-      body: backup.salted,
-      answer: answers.restored,
+      body: backup.exportKey,
+      answer: answers.restoreBegun,
       statuses: [200, 409],
     },
     'POST /v1/admin/restore/rows': {
       summary: "Load some of an export's rows",
       body: backup.rows,
       answer: answers.restored,
+      statuses: [200, 409],
     },
     'POST /v1/admin/restore/finish': {
       summary: 'End a restore',
       body: backup.finishing,
       answer: answers.restored,
+      statuses: [200, 409],
+    },
+    'POST /v1/admin/restore/abort': {
+      summary: 'Delete a part of an unfinished restore. Repeat it until it is done',
+      answer: answers.aborted,
     },
   };
 }

@@ -13,7 +13,7 @@ import {
 } from '@dibs/registry';
 import { Controller, Get, HttpCode, Inject, Param, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { fields, flag, label, ownerId, parse, seconds, text } from './input';
 import { callOf, idempotencyKeyOf, Writes } from './writes';
 
@@ -25,7 +25,7 @@ export const granting = assignment.extend({ ttlSeconds: seconds(90 * DAY_SECONDS
 export const renaming = assignment.extend({ to: text });
 export const releasing = signed.extend({ ownerId: ownerId.optional(), hold: flag.default(true) });
 export const transferring = signed.extend({ to: ownerId, from: ownerId.optional() });
-export const page = fields({
+export const page = z.object({
   before: text
     .regex(/^\d{1,16}$/, 'must be the "next" of an earlier answer')
     .transform(Number)

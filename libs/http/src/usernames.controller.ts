@@ -1,9 +1,10 @@
 import { idToHex } from '@dibs/names';
-import { type NameRecord, recordOf, Registry } from '@dibs/registry';
+import { type Call, type NameRecord, recordOf, Registry } from '@dibs/registry';
 import { Controller, Get, HttpCode, Inject, Param, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { Access } from './access';
-import { cursor, fields, flag, ownerId, parse, text } from './input';
+import { cursor, fields, flag, noFields, ownerId, parse, text } from './input';
 import { ProblemError } from './problem';
 import { callOf, problemOf, Writes } from './writes';
 
@@ -15,8 +16,9 @@ export const registration = fields({
 });
 export const renaming = fields({ ownerId, to: text });
 export const releasing = fields({ ownerId, hold: flag.default(true) });
-const ownerPath = fields({ ownerId });
-export const page = fields({ after: cursor });
+export const owner = fields({ ownerId });
+export const page = z.object({ after: cursor });
+export const ownerPage = page.extend({ ownerId });
 
 @Controller('v1')
 @Access('service')
@@ -63,18 +65,33 @@ export class UsernamesController {
     return recordOf(this.writes.succeeded('release', request, result).row);
   }
 
-  @Get('owners/:ownerId/usernames')
+  // The ids `.` and `..` cannot stand in a path, so each call by owner has a second form.
+  @Get(['owners/:ownerId/usernames', 'owners/usernames'])
   async namesOf(@Req() request: FastifyRequest): Promise<{ usernames: NameRecord[]; next?: string }> {
-    const { ownerId } = parse(ownerPath, request.params);
-    const { rows, next } = await this.registry.namesOf(ownerId, parse(page, request.query).after);
+    const { ownerId, after } = parse(ownerPage, {
+      ...(request.query as object),
+      ...(request.params as object),
+    });
+    const { rows, next } = await this.registry.namesOf(ownerId, after);
     return { usernames: rows.map(recordOf), next: next && idToHex(next) };
   }
 
   @Post('owners/:ownerId/erase')
   @HttpCode(200)
-  async erase(@Req() request: FastifyRequest): Promise<{ erased: number }> {
-    const { ownerId } = parse(ownerPath, request.params);
-    const result = this.writes.count('erase', await this.registry.erase(ownerId, callOf(request, {})));
+  eraseByPath(@Req() request: FastifyRequest): Promise<{ erased: number }> {
+    parse(noFields, request.body);
+    return this.erase(request, parse(owner, request.params).ownerId, callOf(request, {}));
+  }
+
+  @Post('owners/erase')
+  @HttpCode(200)
+  eraseByBody(@Req() request: FastifyRequest): Promise<{ erased: number }> {
+    const body = parse(owner, request.body);
+    return this.erase(request, body.ownerId, callOf(request, body));
+  }
+
+  private async erase(request: FastifyRequest, ownerId: string, call: Call): Promise<{ erased: number }> {
+    const result = this.writes.count('erase', await this.registry.erase(ownerId, call));
     if (result.outcome !== 'erased') throw problemOf(result, request);
     return { erased: result.count };
   }

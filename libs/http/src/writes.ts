@@ -11,11 +11,12 @@ import {
 import type { Runtime } from '@dibs/runtime';
 import type { FastifyRequest } from 'fastify';
 import { Counter } from 'prom-client';
-import { fields, languageOf, parse, text } from './input';
+import { z } from 'zod';
+import { languageOf, parse, text } from './input';
 import { ProblemError } from './problem';
 
 export const idempotencyKey = text.regex(/^[ -~]{1,255}$/, 'must be 1 to 255 printable ASCII characters');
-const headers = fields({ 'idempotency-key': idempotencyKey.optional() });
+const headers = z.object({ 'idempotency-key': idempotencyKey.optional() });
 
 const PROBLEMS = {
   not_found: [404, 'Nobody has this username.'],

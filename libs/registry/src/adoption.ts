@@ -17,9 +17,24 @@ export interface Adoption {
   pace(): Promise<void>;
 }
 
+/** An export is known by its salt, and by a digest of its lines. */
+export interface ExportKey {
+  readonly salt: string;
+  readonly exportId?: string | undefined;
+}
+
 export interface Restoring {
   /** As this process has it. */
   readonly salt: string;
-  /** False if the registry has names under another salt. */
-  begin(salt: string): Promise<boolean>;
+  /**
+   * `begun` also when it takes up a restore of the same export, and `restored` if that has finished. `unfinished`
+   * means that a restore of another export has not.
+   */
+  begin(key: ExportKey): Promise<'begun' | 'restored' | 'not_empty' | 'unfinished'>;
+  /** Whether this export is the one that is being restored. */
+  isLoading(key: ExportKey): Promise<boolean>;
+  /** False unless this export was the one. */
+  finish(key: ExportKey, mode: Exclude<Mode, 'restoring'>): Promise<boolean>;
+  /** Does a part of emptying a registry whose restore has not finished. True once none is left to do. */
+  abort(): Promise<boolean>;
 }

@@ -1,17 +1,10 @@
 // Who may take a name. Each rule looks at one row, and gives either an answer or the row's next version.
-import type { NameId, Refusal } from '@dibs/names';
 import { active, amended, blank, type Draft } from './draft';
 import type { Outcome } from './outcome';
 import type { Periods } from './periods';
-import { digestOf } from './request';
-import { occupant, type Row, type Sighting } from './row';
-
-/** A name that a caller wants, and what the policy says of it. */
-export interface Wanted {
-  readonly id: NameId;
-  readonly username: string;
-  readonly refusal: Refusal | undefined;
-}
+import { type Call, digestOf } from './request';
+import { mayEndHold, refusalFor, type Wanted } from './returns';
+import { isHeldBySupport, occupant, type Row, type Sighting } from './row';
 
 export interface Claim {
   readonly ownerId: string;
@@ -25,17 +18,18 @@ export interface Claim {
 
 export function register(
   seen: Sighting,
-  { username, refusal }: Wanted,
+  wanted: Wanted,
   { ownerId, reclaim, grant, token }: Claim,
+  call: Call,
 ): Outcome | Draft {
+  const { username, refusal } = wanted;
   const row = occupant(seen);
   const draft = active('register', username, ownerId);
   if (row?.ownerId === ownerId) {
-    // The policy may have changed since the owner first had the name.
-    const excused = !refusal || username.toLowerCase() === row.username?.toLowerCase();
+    const excused = !refusalFor(row, wanted);
     if (row.state === 'active' && excused) return { outcome: 'replayed', row };
     if (row.state === 'reserved' && hasToken(row, grant)) return active('register', row.username, ownerId);
-    if (row.state === 'held' && reclaim && excused) {
+    if (reclaim && excused && mayEndHold(row, ownerId, call)) {
       return row.details.lock
         ? { outcome: 'locked' }
         : { ...draft, details: { renamedAtUs: row.details.renamedAtUs } };
@@ -106,7 +100,7 @@ export function isTheirs(
   row: Row,
   { ownerId, token }: { ownerId?: string | undefined; token?: string | undefined },
 ): boolean {
-  return row.ownerId === ownerId || hasToken(row, token);
+  return (row.ownerId === ownerId && !isHeldBySupport(row)) || hasToken(row, token);
 }
 
 function isReservedBy(row: Row, token: string | undefined): boolean {

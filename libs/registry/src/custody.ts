@@ -1,8 +1,9 @@
 // What may happen to a name that somebody has. Like claims.ts, each rule looks at one row.
-import type { Wanted } from './claims';
 import { active, after, amended, blank, type Draft } from './draft';
 import type { Outcome } from './outcome';
-import { occupant, type Sighting } from './row';
+import type { Call } from './request';
+import { mayEndHold, type Wanted } from './returns';
+import { isHeldBySupport, occupant, type Sighting } from './row';
 
 export interface Release {
   /** Only support staff may leave it out. */
@@ -15,6 +16,7 @@ export function release(
   seen: Sighting,
   { ownerId, hold = true }: Release,
   holdUs: number | null,
+  call: Call,
 ): Outcome | Draft {
   const row = occupant(seen);
   if (!row) {
@@ -25,6 +27,8 @@ export function release(
   if (ownerId !== undefined && row.ownerId !== ownerId) return { outcome: 'not_owner' };
   if (row.details.lock) return { outcome: 'locked' };
   if (row.state === 'reserved') return blank('cancel');
+  if (!hold && row.state === 'held' && ownerId !== undefined && !mayEndHold(row, ownerId, call))
+    return { outcome: 'not_owner' };
   // The row keeps its text for the event. Its expiry brings the sweeper.
   if (!hold)
     return amended(row, 'release', {
@@ -32,8 +36,11 @@ export function release(
       expiresAtUs: seen.nowUs,
       details: { renamedTo: undefined },
     });
-  if (row.state === 'held') return { outcome: 'replayed', row };
-  return amended(row, 'release', { state: 'held', expiresAtUs: after(seen.nowUs, holdUs) });
+  if (row.state !== 'held')
+    return amended(row, 'release', { state: 'held', expiresAtUs: after(seen.nowUs, holdUs) });
+  // The hold goes on as it was, but its owner can no longer come back to it.
+  const seizes = call.staff && row.ownerId !== null && !isHeldBySupport(row);
+  return seizes ? amended(row, 'release') : { outcome: 'replayed', row };
 }
 
 export interface Transfer {

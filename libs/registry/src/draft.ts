@@ -1,4 +1,4 @@
-import type { Details, Row } from './row';
+import { type Details, isHeldBySupport, type Row } from './row';
 
 /** The next version of a row, as a rule decides it. It is a new row unless it brings `createdAtUs`. */
 export interface Draft extends Pick<
@@ -26,7 +26,8 @@ export function blank(lastWrite: string, state: 'free' | 'held' = 'free'): Draft
 export function amended(row: Row, lastWrite: string, changes: Partial<Draft> = {}): Draft {
   const { username, ownerId, state, expiresAtUs, createdAtUs } = row;
   const { tokenHash, lock, renamedAtUs, renamedTo } = row.details;
-  const details = { tokenHash, lock, renamedAtUs, renamedTo, ...changes.details };
+  const heldBySupport = isHeldBySupport(row) || undefined;
+  const details = { tokenHash, lock, renamedAtUs, renamedTo, heldBySupport, ...changes.details };
   return { lastWrite, username, ownerId, state, expiresAtUs, createdAtUs, ...changes, details };
 }
 

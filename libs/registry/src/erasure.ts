@@ -1,16 +1,17 @@
 import { idOf, type NameId } from '@dibs/names';
 import pMap from 'p-map';
-import { blank } from './draft';
+import { blank, type Draft } from './draft';
 import { type Ledger, untilDecided } from './ledger';
 import type { Rejection } from './outcome';
 import { readSettled } from './pending';
 import { type Call, keyPartOf } from './request';
-import { occupant } from './row';
+import { occupant, type Row, type Sighting } from './row';
 import { Unavailable } from './store';
 
 export type Erasure = { readonly outcome: 'erased'; readonly count: number } | Rejection;
 
-const PAGE = 100;
+const PAGE = 1000;
+/** Each pass after the first finds only what the owner took during the one before. */
 const PASSES_MAX = 100;
 
 /** Erases an owner's text and id. Each step lasts, so a call that fails goes further when it is repeated. */
@@ -23,29 +24,61 @@ export async function erase(ledger: Ledger, salt: string, ownerId: string, call:
   let count = 0;
   // A rename can put the owner on a shard that this pass has already seen, so only an empty pass ends it.
   for (let pass = 0; pass < PASSES_MAX; pass++) {
-    const found = await ledger.store.list({ ownerId, limit: PAGE });
-    if (found.some(({ row }) => row.details.lock)) return { outcome: 'locked' };
-    const erased = await pMap(found, ({ row }) => eraseName(ledger, row.id, ownerId), { concurrency: 8 });
-    count += erased.filter(Boolean).length;
-    if ((await ledger.store.eraseTraces(ownerId)) > 0 || found.length > 0) continue;
+    if ((await ledger.store.list({ ownerId, locked: true, limit: 1 })).length > 0)
+      return { outcome: 'locked' };
+    if (pass === 0 && ledger.mode() === 'migrating')
+      await ledger.write(erasedOwnerId(salt, ownerId), undefined, blank('memo'));
+    const { found, blocked } = await eraseNames(ledger, ownerId);
+    count += blocked;
+    if ((await ledger.store.eraseTraces(ownerId)) > 0 || found > 0) continue;
 
     if (memoId) await ledger.write(memoId, undefined, { ...blank('memo'), details: { erased: count } }, call);
     return { outcome: 'erased', count };
   }
-  throw new Unavailable('the owner has more names than one call erases');
+  throw new Unavailable('the owner kept taking names during the erase');
 }
 
 /** During a migration, a free row remembers each erased owner, whose names the backfill may still bring. */
-export function erasedOwnerId(salt: string, ownerId: string): NameId {
+function erasedOwnerId(salt: string, ownerId: string): NameId {
   return idOf(`owner ${salt}`, ownerId);
 }
 
-/** True if the name stays blocked. One that was free, or only granted, is free. */
-function eraseName(ledger: Ledger, id: NameId, ownerId: string): Promise<boolean> {
+export async function wasErased({ store }: Ledger, salt: string, ownerId: string): Promise<boolean> {
+  return (await store.read(erasedOwnerId(salt, ownerId))).row !== undefined;
+}
+
+/** One pass over the owner's names. */
+async function eraseNames(ledger: Ledger, ownerId: string): Promise<{ found: number; blocked: number }> {
+  const counts = { found: 0, blocked: 0 };
+  let after: NameId | undefined;
+  do {
+    const page = await ledger.store.list({ ownerId, after, limit: PAGE });
+    const plain = page.filter(({ row }) => row.state !== 'pending' && !row.details.lock);
+    const written = (await ledger.writeAll(plain.map((seen) => [seen, erased(seen)]))).flatMap(
+      (row) => row ?? [],
+    );
+    // The rest are being renamed, or have changed since they were listed.
+    const done = new Set(written.map(({ id }) => id));
+    const rest = page.filter(({ row }) => !done.has(row.id));
+    const late = await pMap(rest, ({ row }) => eraseName(ledger, row.id, ownerId), { concurrency: 8 });
+
+    counts.found += page.length;
+    counts.blocked += [...written, ...late].filter((row) => row?.state === 'held').length;
+    after = page[PAGE - 1]?.row.id;
+  } while (after);
+  return counts;
+}
+
+function eraseName(ledger: Ledger, id: NameId, ownerId: string): Promise<Row | null> {
   return untilDecided(async () => {
     const seen = await readSettled(ledger, id);
-    if (seen.row?.ownerId !== ownerId || seen.row.details.lock) return false;
-    const blocked = occupant(seen) !== undefined && seen.row.state !== 'reserved';
-    return (await ledger.write(id, seen, blank('erase', blocked ? 'held' : 'free'))) && blocked;
+    if (seen.row?.ownerId !== ownerId || seen.row.details.lock) return null;
+    return ledger.write(id, seen, erased(seen));
   });
+}
+
+/** The name stays blocked, unless it was free or only granted. */
+function erased(seen: Sighting): Draft {
+  const row = occupant(seen);
+  return blank('erase', row && row.state !== 'reserved' ? 'held' : 'free');
 }

@@ -1,11 +1,9 @@
-import { idOf, type NameId, parseName, type Policy, storageRefusal } from '@dibs/names';
-import { active, amended, type Draft } from './draft';
-import { erase, erasedOwnerId } from './erasure';
+import { idOf, parseName, type Policy, storageRefusal } from '@dibs/names';
+import { active, type Draft } from './draft';
+import { erase, wasErased } from './erasure';
 import { type Ledger, untilDecided } from './ledger';
-import { Incomplete, type Mode } from './mode';
 import { readSettled } from './pending';
 import { occupant, type Row, type Sighting } from './row';
-import type { Difference, Verification } from './verification';
 
 /** A row of another system. */
 export interface Account {
@@ -42,13 +40,12 @@ function outranks({ createdAtUs = Infinity, ownerId }: Account, row: Row): boole
 export class Importer {
   constructor(
     private readonly ledger: Ledger,
-    private readonly parts: { readonly salt: string; readonly policy: Policy; readonly mode: () => Mode },
+    private readonly parts: { readonly salt: string; readonly policy: Policy },
   ) {}
 
   /** Never overwrites a live write, be it a registration or a deletion. */
   async import(account: Account, dryRun = false): Promise<ImportResult> {
-    const { salt, policy, mode } = this.parts;
-    if (mode() === 'restoring') throw new Incomplete('restoring');
+    const { salt, policy } = this.parts;
     const name = parseName(account.username);
     const unstorable = storageRefusal(name);
     if (unstorable) return { class: 'unreadable', reason: unstorable.reason };
@@ -69,54 +66,10 @@ export class Importer {
     });
 
     // An erase notes the owner and then looks for names; this writes and then looks for the note. One sees the other.
-    if (mode() !== 'migrating' || !(await this.wasErased(account.ownerId))) return result;
+    if (this.ledger.mode() !== 'migrating' || !(await wasErased(this.ledger, salt, account.ownerId)))
+      return result;
     if (!dryRun) await erase(this.ledger, salt, account.ownerId, {});
     return { class: 'alreadyThere', reason: 'the owner has been erased' };
-  }
-
-  /** Compares one name with what the source says of it: an account, or nobody. Repairs it if the run says so. */
-  async reconcile(
-    username: string,
-    account: Account | undefined,
-    run: Verification,
-  ): Promise<Difference | undefined> {
-    const id = idOf(this.parts.salt, parseName(username).key);
-    const found = await untilDecided<Difference | null>(async () => {
-      const seen = await readSettled(this.ledger, id);
-      const owner = occupant(seen)?.state === 'active' ? seen.row?.ownerId : undefined;
-      // The source was read before this write, which says nothing about either.
-      const isNewer = seen.row && seen.row.version > Date.parse(run.asOf) * 1000 + 999;
-      if (owner === account?.ownerId || isNewer) return null;
-
-      const kind = !account ? 'extra' : owner ? 'other_owner' : 'missing';
-      if (!run.repair || seen.row?.details.lock || (account && (await this.wasErased(account.ownerId))))
-        return { id, kind, repaired: false };
-      return (await this.repair(id, seen, account, run)) && { id, kind, repaired: true };
-    });
-    return found ?? undefined;
-  }
-
-  private repair(
-    id: NameId,
-    seen: Sighting,
-    account: Account | undefined,
-    run: Verification,
-  ): Promise<Row | undefined> {
-    const call = { staff: { actor: 'dibs verify', reason: run.id } };
-    if (!account)
-      return this.ledger.write(
-        id,
-        seen,
-        amended(seen.row as Row, 'release', { state: 'free', expiresAtUs: seen.nowUs }),
-        call,
-      );
-    // Consumers may know the name's present owner, and must hear of the new one.
-    return this.ledger.write(
-      id,
-      seen,
-      { ...draftOf(account), lastWrite: occupant(seen)?.state === 'active' ? 'transfer' : 'import' },
-      call,
-    );
   }
 
   private async obstacle(seen: Sighting, account: Account): Promise<ImportResult | undefined> {
@@ -141,12 +94,8 @@ export class Importer {
         : `the name is ${holder.state}`,
     };
   }
-
-  private async wasErased(ownerId: string): Promise<boolean> {
-    return (await this.ledger.store.read(erasedOwnerId(this.parts.salt, ownerId))).row !== undefined;
-  }
 }
 
-function draftOf({ username, ownerId, createdAtUs }: Account): Draft {
+export function draftOf({ username, ownerId, createdAtUs }: Account): Draft {
   return { ...active('import', parseName(username).username, ownerId), createdAtUs };
 }

@@ -16,3 +16,5 @@ export * from './mode';
 export type * from './verification';
 export * from './exported';
 export type * from './adoption';
+export * from './export-pages';
+export type { Comparison, Suspect } from './reconcile';

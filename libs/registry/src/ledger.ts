@@ -1,9 +1,10 @@
 import type { NameId } from '@dibs/names';
 import type { Draft } from './draft';
+import { type Mode, refuseWhileRestoring } from './mode';
 import type { Outcome } from './outcome';
 import { type Call, keyPartOf } from './request';
 import { nextVersion, type Row, type Sighting } from './row';
-import { type NameStore, type Table, Unavailable } from './store';
+import { type NameStore, type NewRow, type Table, Unavailable } from './store';
 
 /** Told of each commit before its caller is. `beganAt` is `performance.now()` from before the write. */
 export type WriteListener = (row: Row, beganAt: number) => void;
@@ -24,6 +25,7 @@ export class Ledger {
   constructor(
     readonly store: NameStore,
     private readonly onWrite: WriteListener,
+    readonly mode: () => Mode,
   ) {}
 
   /** Undefined if the row is no longer as `seen`. Without a sighting, the write expects no row. */
@@ -31,19 +33,29 @@ export class Ledger {
     id: NameId,
     seen: Sighting | undefined,
     draft: Draft,
-    { request, staff }: Call = {},
+    call: Call = {},
   ): Promise<Row | undefined> {
+    refuseWhileRestoring(this.mode());
     const beganAt = performance.now();
-    const details = { receipt: seen?.row?.details.receipt, ...draft.details, staff };
-    const content = { ...draft, id, details, request: request ?? null };
     let written: Row | undefined;
     if (seen?.row) {
-      const next = { ...content, createdAtUs: draft.createdAtUs ?? seen.nowUs, version: nextVersion(seen) };
+      const next = successorOf({ ...seen, row: seen.row }, draft, call);
       if (await this.store.replace(seen.row, next)) written = next;
     } else {
-      written = await this.store.insert(content);
+      written = await this.store.insert(contentOf(id, undefined, draft, call));
     }
     if (written) this.onWrite(written, beganAt);
+    return written;
+  }
+
+  /** Like `write` for each of many rows that exist, and faster. */
+  async writeAll(changes: readonly (readonly [Sighting<Row>, Draft])[]): Promise<(Row | undefined)[]> {
+    refuseWhileRestoring(this.mode());
+    const beganAt = performance.now();
+    const replacements = changes.map(([seen, draft]) => [seen.row, successorOf(seen, draft, {})] as const);
+    const replaced = await this.store.replaceAll(replacements);
+    const written = replacements.map(([, next], at) => (replaced[at] ? next : undefined));
+    for (const row of written) if (row) this.onWrite(row, beganAt);
     return written;
   }
 
@@ -67,4 +79,17 @@ export class Ledger {
       ? { outcome: 'replayed', row: earlier }
       : { outcome: 'idempotency_key_reused' };
   }
+}
+
+function contentOf(id: NameId, previous: Row | undefined, draft: Draft, { request, staff }: Call): NewRow {
+  const details = { receipt: previous?.details.receipt, ...draft.details, staff };
+  return { ...draft, id, details, request: request ?? null };
+}
+
+function successorOf(seen: Sighting<Row>, draft: Draft, call: Call): Row {
+  return {
+    ...contentOf(seen.row.id, seen.row, draft, call),
+    createdAtUs: draft.createdAtUs ?? seen.nowUs,
+    version: nextVersion(seen),
+  };
 }

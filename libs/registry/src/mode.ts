@@ -13,3 +13,7 @@ export class Incomplete extends Unavailable {
     super(`the registry is ${mode}`);
   }
 }
+
+export function refuseWhileRestoring(mode: Mode): void {
+  if (mode === 'restoring') throw new Incomplete(mode);
+}

@@ -6,11 +6,13 @@
 import { idFromHex, idToHex, type NameId } from '@dibs/names';
 import { active, after, amended, blank, type Draft } from './draft';
 import { type Ledger, untilDecided } from './ledger';
+import { refuseWhileRestoring } from './mode';
 import { nextVersion, type Receipt, type RenameIntent, type Row, type Sighting } from './row';
 
 /** Reads a name, having first finished or undone any rename to it. */
 export function readSettled(ledger: Ledger, id: NameId): Promise<Sighting> {
   return untilDecided(async () => {
+    refuseWhileRestoring(ledger.mode());
     const seen = await ledger.store.read(id);
     if (seen.row?.state !== 'pending') return seen;
     await settle(ledger, { ...seen, row: seen.row });
@@ -21,7 +23,7 @@ export function readSettled(ledger: Ledger, id: NameId): Promise<Sighting> {
 /** Returns the row that replaced the pending one, or undefined if someone else was faster. */
 export async function settle(ledger: Ledger, seen: Sighting<Row>): Promise<Row | undefined> {
   const { row: pending } = seen;
-  const { intent, renamedAtUs, staff } = pending.details;
+  const { intent, renamedAtUs, lock, staff } = pending.details;
   if (!intent) throw new TypeError('a pending row names no rename');
 
   const receipt = await commit(ledger, pending, intent);
@@ -30,7 +32,7 @@ export async function settle(ledger: Ledger, seen: Sighting<Row>): Promise<Row |
     return ledger.write(pending.id, seen, undone(pending, intent));
   }
   const from = { ...intent.from, version: receipt.heldVersion };
-  const draft = active('rename', pending.username, pending.ownerId, { renamedAtUs, from });
+  const draft = active('rename', pending.username, pending.ownerId, { renamedAtUs, from, lock });
   return ledger.write(pending.id, seen, draft, { request: intent.request ?? undefined, staff });
 }
 
@@ -52,7 +54,8 @@ async function commit(
     const held = amended(seen.row, 'rename_away', {
       state: 'held',
       expiresAtUs: after(seen.nowUs, holdUs),
-      details: { receipt, renamedAtUs, renamedTo: pending.username ?? undefined },
+      // A lock goes with the new name.
+      details: { receipt, renamedAtUs, renamedTo: pending.username ?? undefined, lock: undefined },
     });
     const row = await ledger.write(seen.row.id, seen, held, { request: request ?? undefined, staff });
     return row && { row };

@@ -1,18 +1,29 @@
-import { idOf, type NameId, parseName, type Policy, storageRefusal } from '@dibs/names';
-import { cancel, type Claim, grant, register, reserve, type Wanted } from './claims';
+import {
+  idOf,
+  type Name,
+  type NameId,
+  parseName,
+  type Policy,
+  type Refusal,
+  storageRefusal,
+} from '@dibs/names';
+import { cancel, type Claim, grant, register, reserve } from './claims';
 import { release, type Release, setLock, transfer, type Transfer } from './custody';
-import { active, blank, type Draft } from './draft';
-import { erase, erasedOwnerId, type Erasure } from './erasure';
+import { active, type Draft } from './draft';
+import { erase, type Erasure } from './erasure';
 import { Importer } from './imports';
 import { Ledger, untilDecided, type WriteListener } from './ledger';
-import { Incomplete, type Mode } from './mode';
+import { Incomplete, type Mode, refuseWhileRestoring } from './mode';
 import type { Outcome } from './outcome';
 import { readSettled } from './pending';
 import type { Periods } from './periods';
+import { type Comparison, reconcile, type Suspect } from './reconcile';
 import { rename } from './renames';
 import { type Call, digestOf } from './request';
+import type { Wanted } from './returns';
 import { occupant, type Row, type Sighting } from './row';
 import type { NameStore } from './store';
+import type { Difference } from './verification';
 
 /** Spares a shard the inserts of many rivals. It only delays: the shard still decides. */
 export interface Gate {
@@ -41,9 +52,11 @@ export class Registry {
   readonly ledger: Ledger;
   readonly importer: Importer;
   readonly reservationMaxUs: number;
+  /** An erase of many names can outlast its caller, whose repeat then waits for the same one. */
+  private readonly erasures = new Map<string, Promise<Erasure>>();
 
   constructor(private readonly parts: RegistryParts) {
-    this.ledger = new Ledger(parts.store, parts.onWrite);
+    this.ledger = new Ledger(parts.store, parts.onWrite, parts.mode);
     this.importer = new Importer(this.ledger, parts);
     this.reservationMaxUs = parts.periods.reservationMaxUs;
   }
@@ -66,7 +79,7 @@ export class Registry {
       if (row) return { outcome: 'written', row };
       this.duplicateKeys++;
     }
-    return this.apply(id, call, (seen) => register(seen, wanted, claim));
+    return this.apply(id, call, (seen) => register(seen, wanted, claim, call));
   }
 
   reserve(
@@ -91,13 +104,18 @@ export class Registry {
 
   async release(input: string, how: Release, call: Call = {}): Promise<Outcome> {
     await this.adopt(input, how.ownerId);
-    return this.apply(this.idOf(input), call, (seen) => release(seen, how, this.periods.releaseHoldUs));
+    return this.applyToKnown(this.idOf(input), call, (seen) =>
+      release(seen, how, this.periods.releaseHoldUs, call),
+    );
   }
 
-  async erase(ownerId: string, call: Call = {}): Promise<Erasure> {
-    if (this.isMirror())
-      await this.ledger.write(erasedOwnerId(this.parts.salt, ownerId), undefined, blank('memo'));
-    return erase(this.ledger, this.parts.salt, ownerId, call);
+  erase(ownerId: string, call: Call = {}): Promise<Erasure> {
+    const run = (): Promise<Erasure> => erase(this.ledger, this.parts.salt, ownerId, call);
+    const { request } = call;
+    if (!request) return run();
+    const erasure = this.erasures.get(request) ?? run().finally(() => this.erasures.delete(request));
+    this.erasures.set(request, erasure);
+    return erasure;
   }
 
   /** The token derives from `seed`, so that a repeated call can give the same one although none is stored. */
@@ -118,24 +136,27 @@ export class Registry {
 
   transfer(input: string, how: Transfer, call: Call): Promise<Outcome> {
     const wanted = this.wanted(input, call);
-    return this.apply(wanted.id, call, (seen) => transfer(seen, wanted, how));
+    return this.applyToKnown(wanted.id, call, (seen) => transfer(seen, wanted, how));
   }
 
   setLock(input: string, locked: boolean, call: Call): Promise<Outcome> {
-    return this.apply(this.idOf(input), call, (seen) => setLock(seen, locked));
+    return this.applyToKnown(this.idOf(input), call, (seen) => setLock(seen, locked));
   }
 
   async lookUp(input: string): Promise<Row | undefined> {
-    return occupant(await this.parts.store.read(this.idOf(input)));
+    const row = occupant(await this.parts.store.read(this.idOf(input)));
+    if (!row) this.requireEveryName();
+    return row;
   }
 
   async namesOf(ownerId: string, after?: NameId): Promise<{ rows: Row[]; next: NameId | undefined }> {
+    refuseWhileRestoring(this.parts.mode());
     const found = await this.parts.store.list({ ownerId, limit: PAGE_MAX + 1, after });
     const page = found.slice(0, PAGE_MAX);
-    return {
-      rows: page.flatMap((seen) => occupant(seen) ?? []),
-      next: found.length > PAGE_MAX ? page.at(-1)?.row.id : undefined,
-    };
+    const rows = page.flatMap((seen) => occupant(seen) ?? []);
+    const next = found.length > PAGE_MAX ? page.at(-1)?.row.id : undefined;
+    if (rows.length === 0 && !after && !next) this.requireEveryName();
+    return { rows, next };
   }
 
   /** A page of the name's versions, newest first. */
@@ -149,6 +170,10 @@ export class Registry {
     return (row.version < before ? [row, ...earlier] : earlier).slice(0, PAGE_MAX);
   }
 
+  reconcile(suspects: readonly Suspect[], comparison: Comparison): Promise<(Difference | undefined)[]> {
+    return reconcile(this.ledger, this.parts, suspects, comparison);
+  }
+
   /** Reads the row, lets a rule decide, and writes by compare-and-set; again if a rival was faster. */
   private apply(id: NameId, call: Call, rule: (seen: Sighting) => Outcome | Draft): Promise<Outcome> {
     return untilDecided(async () => {
@@ -160,23 +185,44 @@ export class Registry {
     });
   }
 
+  /** For support's writes, which are not mirrored: during a migration, the name may only not have come yet. */
+  private async applyToKnown(
+    id: NameId,
+    call: Call,
+    rule: (seen: Sighting) => Outcome | Draft,
+  ): Promise<Outcome> {
+    const result = await this.apply(id, call, rule);
+    if (result.outcome === 'not_found' && call.staff) this.requireEveryName();
+    return result;
+  }
+
+  /** Call it before saying that nobody has a name. */
+  private requireEveryName(): void {
+    const mode = this.parts.mode();
+    if (mode !== 'normal') throw new Incomplete(mode);
+  }
+
   /** A mirrored write may be about a name that the backfill has not brought yet. It must leave a row for that to find. */
   private async adopt(username: string, ownerId: string | undefined): Promise<void> {
-    if (this.isMirror() && ownerId !== undefined && !(await this.lookUp(username)))
+    if (!this.isMirror() || ownerId === undefined) return;
+    if (!occupant(await this.parts.store.read(this.idOf(username))))
       await this.importer.import({ username, ownerId });
   }
 
-  /** Every write asks this, so it is also where a restore shuts them out. */
   private isMirror(): boolean {
-    const mode = this.parts.mode();
-    if (mode === 'restoring') throw new Incomplete(mode);
-    return mode === 'migrating';
+    return this.parts.mode() === 'migrating';
   }
 
   private wanted(input: string, { staff }: Call): Wanted {
     const name = parseName(input);
-    const refusal = this.isMirror() || staff ? storageRefusal(name) : this.parts.policy.refusal(name);
-    return { id: idOf(this.parts.salt, name.key), username: name.username, refusal };
+    const judge = (one: Name): Refusal | undefined =>
+      this.isMirror() || staff ? storageRefusal(one) : this.parts.policy.refusal(one);
+    return {
+      id: idOf(this.parts.salt, name.key),
+      username: name.username,
+      refusal: judge(name),
+      judge: (username) => judge(parseName(username)),
+    };
   }
 
   private idOf(input: string): NameId {

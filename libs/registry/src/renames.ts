@@ -1,11 +1,11 @@
 import { idFromHex, idToHex, type NameId } from '@dibs/names';
-import type { Wanted } from './claims';
 import { amended, type Draft } from './draft';
 import { type Ledger, untilDecided } from './ledger';
 import type { Outcome } from './outcome';
 import { readSettled, settle } from './pending';
 import type { Periods } from './periods';
 import type { Call } from './request';
+import { mayEndHold, refusalFor, type Wanted } from './returns';
 import { type FormerName, occupant, type Row, type Sighting } from './row';
 
 interface Rename {
@@ -31,7 +31,7 @@ export function rename(rename: Rename): Promise<Outcome> {
     const old = occupant(seen);
     if (!old) return { outcome: 'not_found' };
     if (old.state !== 'active' || old.ownerId !== ownerId) return { outcome: 'not_owner' };
-    if (old.details.lock) return { outcome: 'locked' };
+    if (old.details.lock && !call.staff) return { outcome: 'locked' };
     if (from !== rename.to.id) return move(rename, { ...seen, row: old });
 
     const decision = respell(old, rename.to);
@@ -57,11 +57,12 @@ async function repeated(
   return row?.state === 'active' && row.ownerId === ownerId ? { outcome: 'replayed', row } : undefined;
 }
 
-/** The same name in other capitals costs no hold and no turn, even if today's policy would refuse the name. */
-function respell(old: Row, { username, refusal }: Wanted): Outcome | Draft {
+/** Another spelling of the same name costs no hold and no turn. */
+function respell(old: Row, wanted: Wanted): Outcome | Draft {
+  const { username } = wanted;
   if (username === old.username) return { outcome: 'replayed', row: old };
-  if (refusal && username.toLowerCase() !== old.username?.toLowerCase())
-    return { outcome: 'refused', refusal };
+  const refusal = refusalFor(old, wanted);
+  if (refusal) return { outcome: 'refused', refusal };
   return amended(old, 'rename', { username, details: { from: formerName(old) } });
 }
 
@@ -71,8 +72,9 @@ async function move(
 ): Promise<Outcome | undefined> {
   const target = await readSettled(ledger, to.id);
   const holder = occupant(target);
-  const ownHold = holder?.state === 'held' && holder.ownerId === ownerId ? holder : undefined;
-  if (to.refusal && !ownHold) return { outcome: 'refused', refusal: to.refusal };
+  const ownHold = mayEndHold(holder, ownerId, call) ? holder : undefined;
+  const refusal = refusalFor(ownHold, to);
+  if (refusal) return { outcome: 'refused', refusal };
   if (holder && !ownHold) {
     // The holder may be this very rename, made by its twin since the old row was read.
     return (await ledger.store.read(old.id)).row?.version === old.version ? { outcome: 'taken' } : undefined;
@@ -96,7 +98,7 @@ async function move(
     request: call.request ?? null,
     replaced,
   };
-  const details = { intent, renamedAtUs: call.staff ? recent : [...recent, nowUs] };
+  const details = { intent, renamedAtUs: call.staff ? recent : [...recent, nowUs], lock: old.details.lock };
   const draft = {
     lastWrite: 'rename_begin',
     username: to.username,

@@ -32,6 +32,8 @@ export interface Details {
   /** The latest renames along this chain of names. */
   readonly renamedAtUs?: readonly number[];
   readonly renamedTo?: string;
+  /** Read it through `isHeldBySupport`. */
+  readonly heldBySupport?: boolean;
   /** Proof that a rename from this row committed. Every later write keeps it. */
   readonly receipt?: Receipt;
   /** On a pending row: all that anyone needs to finish the rename, or to undo it. */
@@ -80,6 +82,12 @@ export interface Sighting<Found extends Row | undefined = Row | undefined> {
 export function occupant({ row, nowUs }: Sighting): Row | undefined {
   if (!row || row.state === 'free') return undefined;
   return row.expiresAtUs === null || row.expiresAtUs > nowUs ? row : undefined;
+}
+
+/** Support took this name from its owner. The write that did so shows it by its signature, and later ones by a flag. */
+export function isHeldBySupport({ state, lastWrite, details: { heldBySupport, staff } }: Row): boolean {
+  if (state !== 'held') return false;
+  return heldBySupport ?? (staff !== undefined && (lastWrite === 'release' || lastWrite === 'rename_away'));
 }
 
 export function nextVersion({ row, nowUs }: Sighting): number {

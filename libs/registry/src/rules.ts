@@ -14,7 +14,7 @@ export interface Rules {
   list(): Promise<readonly StoredRule[]>;
   add(rule: Rule & { note?: string }): Promise<RuleAddition>;
   /** For a restore. */
-  addAll(rules: readonly (Rule & { note?: string })[]): Promise<void>;
+  addAll(rules: readonly (Rule & Partial<StoredRule>)[]): Promise<void>;
   /** False if there was no such rule. */
   remove(rule: Rule): Promise<boolean>;
 }

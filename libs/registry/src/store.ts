@@ -6,13 +6,22 @@ export class Unavailable extends Error {}
 
 export type NewRow = Omit<Row, 'createdAtUs' | 'version'> & { readonly createdAtUs?: number | undefined };
 
+/** A replacement is refused once its version is this old, so that a version also says when it committed. */
+export const VERSION_AGE_MAX_US = 30_000_000;
+
+export type Replacement = readonly [previous: Row, next: Row];
+
 export type Table = 'names' | 'history';
 
 export interface Page {
   readonly limit: number;
   readonly after?: NameId | undefined;
+  /** The last id to list. */
+  readonly until?: NameId | undefined;
   /** Only this owner's rows. */
   readonly ownerId?: string;
+  /** Only the rows that support has locked. */
+  readonly locked?: true;
   /** The history has many rows for one id. Those of `after` go on from `afterVersion`. */
   readonly table?: Table;
   readonly afterVersion?: number | undefined;
@@ -46,6 +55,9 @@ export interface NameStore {
   /** Succeeds only while `previous` is the current version, which goes to the history. On false, read again. */
   replace(previous: Row, next: Row): Promise<boolean>;
 
+  /** Like `replace` for each, in fewer transactions. */
+  replaceAll(replacements: readonly Replacement[]): Promise<boolean[]>;
+
   /** Rows in any state, in id order, from every shard. */
   list(page: Page): Promise<Sighting<Row>[]>;
 
@@ -55,11 +67,14 @@ export interface NameStore {
   /** Stores a row exactly as it is, unless there is one. */
   restore(table: Table, row: Row): Promise<boolean>;
 
-  /** Takes text, owner and details off some of this owner's past versions and moved-away copies. Returns 0 when none is left. */
+  /** Takes text, owner and details off this owner's past versions and moved-away copies. Returns 0 if there were none. */
   eraseTraces(ownerId: string): Promise<number>;
 
   /** Up to `limit` rows of each kind from each shard that answers. */
   overdue(since: Overdue): Promise<Sighting<Row>[]>;
+
+  /** The time on the shard whose clock is furthest behind. */
+  earliestNowUs(): Promise<number>;
 
   /** For operators. */
   shardOf(id: NameId): Promise<string>;

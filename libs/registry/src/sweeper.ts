@@ -16,10 +16,10 @@ const PAGE = 200;
 
 /**
  * Finishes abandoned renames, and takes the text off expired rows. No answer waits for it, and any number may run
- * at once. A row that fails holds up no other.
+ * at once. A row that fails holds up no other. During a restore it rests: the other half of a rename may not be in yet.
  */
 export async function sweep(ledger: Ledger, signal?: AbortSignal): Promise<void> {
-  for (let full = true; full && !signal?.aborted;) {
+  for (let full = true; full && !signal?.aborted && ledger.mode() !== 'restoring';) {
     const due = await ledger.store.overdue({
       pendingUs: PENDING_GRACE_US,
       expiredUs: EXPIRED_GRACE_US,

@@ -1,4 +1,5 @@
-import { COLUMNS, idIsIn, type SlotState, TABLES, type Value, VERSION_AGE_MAX_US } from '@dibs/shards';
+import { VERSION_AGE_MAX_US } from '@dibs/registry';
+import { COLUMNS, idIsIn, type SlotState, TABLES, type Value } from '@dibs/shards';
 import type { StampedSlots } from './stamped-slots';
 
 const PAGE = 500;

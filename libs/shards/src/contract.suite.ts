@@ -1,8 +1,11 @@
 import type { Database } from '.';
+import { backupContract } from './backup.suite';
 import { importContract } from './imports.suite';
 import { lifeCycleContract } from './life-cycle.suite';
 import { modelContract } from './model.suite';
 import { renameContract } from './renames.suite';
+import { repairContract } from './repairs.suite';
+import { returnContract } from './returns.suite';
 import { statementsContract } from './statements.suite';
 import { useWorld } from './world.suite';
 
@@ -14,6 +17,9 @@ export function storageContract(open: () => Promise<Database[]>, modelRuns: numb
     lifeCycleContract(world);
     renameContract(world);
     importContract(world);
+    returnContract(world);
+    repairContract(world);
+    backupContract(world, modelRuns);
     modelContract(world, modelRuns);
   });
 }

@@ -39,7 +39,13 @@ export class Fence {
 
   /** A condition on `slots s`, which takes the slot as a value. */
   slotIs(...states: SlotState[]): string {
-    return `s.slot = ? AND ${this.isOurs} AND s.state IN ('${states.join("', '")}')`;
+    return this.condition('?', states);
+  }
+
+  /** A condition for a write of many rows, on the slot of each one's `id`. It locks like `ifSlotIs`. */
+  rowsSlotIs(...states: SlotState[]): string {
+    const { dialect } = this.db;
+    return `(SELECT 1 FROM slots s WHERE ${this.condition(dialect.slotOfId, states)} ${dialect.lock('SHARE', 's')}) = 1`;
   }
 
   /** The end of a subquery for a write. Its lock keeps the slot as it is until the write commits. */
@@ -85,6 +91,10 @@ export class Fence {
 
   refusal(): Fenced {
     return new Fenced(`shard ${this.db.label} does not have the slot open for this registry`);
+  }
+
+  private condition(slot: string, states: readonly SlotState[]): string {
+    return `s.slot = ${slot} AND ${this.isOurs} AND s.state IN ('${states.join("', '")}')`;
   }
 }
 

@@ -1,5 +1,5 @@
-import type { Registry } from '@dibs/registry';
-import { runUntil, type World } from './world.suite';
+import { Incomplete, type Registry } from '@dibs/registry';
+import { runUntil, STAFF, type World } from './world.suite';
 
 /** Who gets a name in an import, and what a migration's mirrored writes leave for it. */
 export function importContract(world: World) {
@@ -66,5 +66,22 @@ export function importContract(world: World) {
     for (const [from, to] of ['ab', 'bc', 'cd']) await registry.rename(from!, to!, 'ann');
     await registry.register('a', { ownerId: 'bob' });
     expect([await world.standing('a'), await world.standing('d')]).toEqual(['active bob', 'active ann']);
+  });
+
+  test('during a migration nothing says that a name, or an owner, is unknown', async () => {
+    const registry = mirror();
+    await bring('oak', 'ann');
+    for (const call of [
+      () => registry.lookUp('maple'),
+      () => registry.namesOf('bob'),
+      () => registry.setLock('maple', true, STAFF),
+      () => registry.transfer('maple', { to: 'bob' }, STAFF),
+      () => registry.release('maple', {}, STAFF),
+    ])
+      await expect(call()).rejects.toThrow(Incomplete);
+    expect([(await registry.lookUp('oak'))?.ownerId, (await registry.namesOf('ann')).rows.length]).toEqual([
+      'ann',
+      1,
+    ]);
   });
 }

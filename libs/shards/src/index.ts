@@ -11,7 +11,6 @@ export * from './registry-on';
 export * from './roster';
 export * from './rule-book';
 export * from './server-settings';
-export { VERSION_AGE_MAX_US } from './shard';
 export * from './sharded-store';
 export * from './slot-map';
 export * from './sqlite';

@@ -202,4 +202,22 @@ export function lifeCycleContract(world: World) {
       rows.flatMap(({ row }) => (row.state === 'free' && row.username === null ? [] : [row.username])),
     ).toEqual(['maple']);
   });
+
+  test('one call erases an owner of very many names, and none of them while the last one is locked', async () => {
+    const names = Array.from({ length: 10_500 }, (_, n) => `name${n}`);
+    for (let from = 0; from < names.length; from += 500)
+      await Promise.all(names.slice(from, from + 500).map((name) => give(name)));
+    const last = names.reduce((a, b) => (world.id(a) > world.id(b) ? a : b));
+    await world.registry.setLock(last, true, STAFF);
+    world.writes.length = 0;
+    expect(await world.registryOn(world.store, {}, 'migrating').erase('ann')).toEqual({ outcome: 'locked' });
+    expect(world.writes).toEqual([]);
+
+    await world.registry.setLock(last, false, STAFF);
+    const erase = () => world.registry.erase('ann', keyed('1'));
+    expect(await Promise.all([erase(), erase()])).toEqual(
+      Array(2).fill({ outcome: 'erased', count: names.length }),
+    );
+    expect(await world.dump()).not.toMatch(/name\d|"ann"/);
+  });
 }

@@ -8,7 +8,7 @@ import {
 } from '@dibs/registry';
 import { readPeriods } from '@dibs/runtime';
 import { DOCUMENT_POLL_MS } from './documents';
-import { beginRestore } from './restore';
+import { Restore } from './restore';
 import { RuleBook } from './rule-book';
 import type { Storage } from './storage';
 import { VerificationLog } from './verifications';
@@ -40,7 +40,7 @@ export function registryOn(
       gate,
       onWrite,
     }),
-    restoring: { salt, begin: (salt) => beginRestore(storage, salt) },
+    restoring: new Restore(storage),
     adoption: {
       pace,
       verifications: new VerificationLog(storage.first),

@@ -1,4 +1,4 @@
-import { Policy, type Rule, RULE_KINDS, RULES_MAX, sameRule, WILDCARD_RULES_MAX } from '@dibs/names';
+import { Policy, type Rule, RULE_KINDS, RULES_MAX, ruleKey, WILDCARD_RULES_MAX } from '@dibs/names';
 import { isoTime, type RuleAddition, type Rules, type StoredRule } from '@dibs/registry';
 import { readSyntax } from '@dibs/runtime';
 import { z } from 'zod';
@@ -31,7 +31,7 @@ export class RuleBook implements Rules {
 
   add(rule: Rule & { note?: string }): Promise<RuleAddition> {
     return this.document.change<RuleAddition>((rules, nowUs) => {
-      const existing = rules.find((other) => sameRule(other, rule));
+      const existing = rules.find((other) => ruleKey(other) === ruleKey(rule));
       if (existing) return [{ outcome: 'replayed', rule: existing }];
       const added = { ...rule, addedAt: isoTime(nowUs) };
       const next = [...rules, added];
@@ -42,16 +42,19 @@ export class RuleBook implements Rules {
     });
   }
 
-  async addAll(rules: readonly (Rule & { note?: string })[]): Promise<void> {
+  async addAll(rules: readonly (Rule & Partial<StoredRule>)[]): Promise<void> {
     await this.document.change((old, nowUs) => {
-      const added = rules.filter((rule) => !old.some((other) => sameRule(other, rule)));
-      return [undefined, [...old, ...added.map((rule) => ({ ...rule, addedAt: isoTime(nowUs) }))]];
+      const known = new Set(old.map(ruleKey));
+      const added = rules
+        .filter((rule) => !known.has(ruleKey(rule)))
+        .map((rule) => ({ ...rule, addedAt: rule.addedAt ?? isoTime(nowUs) }));
+      return added.length > 0 ? [undefined, [...old, ...added]] : [undefined];
     });
   }
 
   remove(rule: Rule): Promise<boolean> {
     return this.document.change((rules) => {
-      const next = rules.filter((other) => !sameRule(other, rule));
+      const next = rules.filter((other) => ruleKey(other) !== ruleKey(rule));
       return next.length < rules.length ? [true, next] : [false];
     });
   }

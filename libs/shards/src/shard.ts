@@ -4,24 +4,24 @@ import {
   type NewRow,
   type Overdue,
   type Page,
+  type Replacement,
   REQUEST_KEY_LENGTH,
   type Row,
   type Sighting,
   type Table,
+  VERSION_AGE_MAX_US,
 } from '@dibs/registry';
 import DataLoader from 'dataloader';
 import type { Catalog } from './catalog';
 import { COLUMNS, CONTENT, contentOf, idLiteral, PERSONAL, rowColumns, selectRow, TABLES } from './columns';
-import type { Database, Value } from './database';
+import type { Database, Statement, Value } from './database';
 import { Fence, idIsIn } from './fence';
 import { rangesOf, type SlotRanges } from './slot-map';
 
 const READ_BATCH = 128;
 const INSERT_BATCH = 32;
+const REPLACE_BATCH = 125;
 export const SCAN_PAGE = 10_000;
-
-/** A replacement is refused once its version is this old, so that a version also says when it committed. */
-export const VERSION_AGE_MAX_US = 30_000_000;
 
 /** The calls of one turn of the event loop share a statement. */
 function perTurn<In, Out>(run: DataLoader.BatchLoadFn<In, Out>, maxBatchSize: number): DataLoader<In, Out> {
@@ -43,6 +43,10 @@ export class Shard {
     names: perTurn((rows: readonly Insertion[]) => this.insertAll('names', rows), INSERT_BATCH),
     history: perTurn((rows: readonly Insertion[]) => this.insertAll('history', rows), INSERT_BATCH),
   };
+  private readonly replacements = perTurn(
+    (all: readonly Replacement[]) => this.replaceAll(all),
+    REPLACE_BATCH,
+  );
   private readonly sql: Record<'newRow' | 'archive' | 'update', string>;
 
   constructor(
@@ -81,23 +85,26 @@ export class Shard {
   }
 
   async replace(previous: Row, next: Row): Promise<boolean> {
-    const [hex, slot] = [idToHex(previous.id), slotOf(previous.id)];
-    const replaced = await this.db.allOrNothing([
-      [this.sql.archive, [slot, hex, previous.version, next.version + VERSION_AGE_MAX_US]],
-      [this.sql.update, [...contentOf(next), next.createdAtUs, next.version, hex]],
-    ]);
-    if (!replaced) await this.fence.requireOpen(slot);
-    return replaced;
+    if (await this.db.allOrNothing(this.statementsOf([previous, next]))) return true;
+    await this.fence.requireOpen(slotOf(previous.id));
+    await this.dropHistoryAhead(previous);
+    return false;
+  }
+
+  /** Shares a transaction with the other calls of this turn of the event loop. */
+  replaceTogether(replacement: Replacement): Promise<boolean> {
+    return this.replacements.load(replacement);
   }
 
   list(
     slots: SlotRanges,
-    { limit, after, afterVersion = Number.MAX_SAFE_INTEGER, ownerId, table = 'names' }: Page,
+    { limit, after, afterVersion = Number.MAX_SAFE_INTEGER, until, ownerId, locked, table = 'names' }: Page,
   ): Promise<Sighting<Row>[]> {
     const from = after ? idToHex(after) : '';
     return this.select(
       slots,
       `${TABLES[table]} WHERE id >= UNHEX(?) AND (id > UNHEX(?) OR version > ?) ${ownerId ? 'AND owner_id = ?' : ''}
+      ${until ? `AND id <= ${idLiteral(until)}` : ''} ${locked ? "AND JSON_EXTRACT(details, '$.lock') IS NOT NULL" : ''}
       AND ${idIsIn(slots)} ORDER BY id${table === 'history' ? ', version' : ''} LIMIT ${limit}`,
       [from, from, afterVersion, ...(ownerId ? [ownerId] : [])],
     );
@@ -110,8 +117,9 @@ export class Shard {
     const ofRequest = requestKey ? `AND SUBSTR(request, 1, ${REQUEST_KEY_LENGTH}) = ?` : '';
     const found = await this.select(
       rangesOf([slotOf(id)]),
-      `name_history WHERE id = UNHEX(?) AND version < ? ${ofRequest} ORDER BY version DESC LIMIT ${limit}`,
-      [idToHex(id), before, ...(requestKey ? [requestKey] : [])],
+      `name_history WHERE id = UNHEX(?) AND version < (SELECT version FROM username_index WHERE id = UNHEX(?))
+      AND version < ? ${ofRequest} ORDER BY version DESC LIMIT ${limit}`,
+      [idToHex(id), idToHex(id), before, ...(requestKey ? [requestKey] : [])],
     );
     return found.map(({ row }) => row).sort((a, b) => b.version - a.version);
   }
@@ -165,6 +173,36 @@ export class Shard {
         rows.map((row) => this.insertAll(table, [row]).catch((error: unknown) => error as Error)),
       )
     ).flat();
+  }
+
+  /** If one fails them all, each goes alone. */
+  private async replaceAll(all: readonly Replacement[]): Promise<(boolean | Error)[]> {
+    if (await this.db.allOrNothing(all.flatMap((one) => this.statementsOf(one)))) return all.map(() => true);
+    return Promise.all(all.map((one) => this.replace(...one).catch((error: unknown) => error as Error)));
+  }
+
+  /** An export of 0.1.0 could have history that is as new as its name. That never happened here, and blocks every write. */
+  private async dropHistoryAhead({ id, version }: Row): Promise<void> {
+    const values = [idToHex(id), version];
+    const isAhead =
+      'SELECT 1 FROM username_index JOIN name_history USING (id, version) WHERE id = UNHEX(?) AND version = ?';
+    if ((await this.db.query(isAhead, values)).length === 0) return;
+    await this.db.allOrNothing([
+      // This locks the name. A FOR UPDATE inside the DELETE would make MySQL delete the name too.
+      [
+        `UPDATE username_index SET version = version WHERE id = UNHEX(?) AND version = ? AND ${this.fence.rowsSlotIs('open')}`,
+        values,
+      ],
+      ['DELETE FROM name_history WHERE id = UNHEX(?) AND version >= ?', values],
+    ]);
+  }
+
+  private statementsOf([previous, next]: Replacement): Statement[] {
+    const hex = idToHex(previous.id);
+    return [
+      [this.sql.archive, [slotOf(previous.id), hex, previous.version, next.version + VERSION_AGE_MAX_US]],
+      [this.sql.update, [...contentOf(next), next.createdAtUs, next.version, hex]],
+    ];
   }
 
   private async readAll(ids: readonly NameId[]): Promise<Sighting[]> {

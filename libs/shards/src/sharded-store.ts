@@ -1,5 +1,16 @@
 import { type NameId, slotOf } from '@dibs/names';
-import type { HistoryPage, NameStore, NewRow, Overdue, Page, Row, Sighting, Table } from '@dibs/registry';
+import {
+  type HistoryPage,
+  type NameStore,
+  type NewRow,
+  type Overdue,
+  type Page,
+  type Replacement,
+  type Row,
+  type Sighting,
+  type Table,
+  Unavailable,
+} from '@dibs/registry';
 import type { Catalog } from './catalog';
 import type { Database } from './database';
 import { eraseTraces } from './erase-traces';
@@ -42,6 +53,12 @@ export class ShardedStore implements NameStore {
     return this.router.on(slotOf(previous.id), (shard) => shard.replace(previous, next));
   }
 
+  replaceAll(replacements: readonly Replacement[]): Promise<boolean[]> {
+    return Promise.all(
+      replacements.map((one) => this.router.on(slotOf(one[0].id), (shard) => shard.replaceTogether(one))),
+    );
+  }
+
   restore(table: Table, row: Row): Promise<boolean> {
     return this.router.on(slotOf(row.id), (shard) => shard.restore(table, row));
   }
@@ -58,6 +75,13 @@ export class ShardedStore implements NameStore {
     return this.router.on(slotOf(id), (shard) => shard.history(id, page));
   }
 
+  async earliestNowUs(): Promise<number> {
+    const clocks = await Promise.all(
+      this.databases.map((db) => db.query<{ nowUs: number }>(`SELECT ${db.dialect.nowUs} AS nowUs`)),
+    );
+    return Math.min(...clocks.flat().map(({ nowUs }) => nowUs));
+  }
+
   shardOf(id: NameId): Promise<string> {
     return this.router.on(slotOf(id), (shard) => shard.read(id).then(() => shard.db.label));
   }
@@ -70,8 +94,13 @@ export class ShardedStore implements NameStore {
   }
 
   async overdue(since: Overdue): Promise<Sighting<Row>[]> {
-    const found = await Promise.allSettled([...this.router.shards].map((shard) => shard.overdue(since)));
-    return found.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+    const orNone = (error: unknown): never[] => {
+      if (error instanceof Unavailable) return [];
+      throw error;
+    };
+    return (
+      await Promise.all([...this.router.shards].map((shard) => shard.overdue(since).catch(orNone)))
+    ).flat();
   }
 
   /** Each page is routed by itself, so a scan follows a slot that moves. */

@@ -1,5 +1,5 @@
 import { idOf, type NameId, Policy, SLOT_COUNT, slotOf } from '@dibs/names';
-import { type NewRow, PAGE_MAX, Registry, Unavailable } from '@dibs/registry';
+import { type NewRow, PAGE_MAX, Registry, type Row, Unavailable } from '@dibs/registry';
 import { readPeriods } from '@dibs/runtime';
 import { type Catalog, type Database, setUpShards, ShardedStore, writtenSince } from '.';
 
@@ -192,6 +192,43 @@ export function statementsContract(open: () => Promise<Database[]>) {
     };
     expect(await ownersSince(Date.now() * 1000)).toEqual(['new', 'old']);
     expect(await ownersSince((Date.now() + 3_600_000) * 1000)).toEqual([]);
+  });
+
+  test.each(['ALTER TABLE username_index RENAME COLUMN last_write TO gone', 'DROP TABLE username_index'])(
+    'after %s, which no repeat cures, a failure is not taken for an outage',
+    async (damage) => {
+      await Promise.all(shards.map((db) => db.run(damage)));
+      for (const call of [
+        () => store.read(id('maple')),
+        () => store.insert(row('maple')),
+        () => store.overdue({ pendingUs: 0, expiredUs: 0, limit: 1 }),
+      ]) {
+        const error = await call().then(
+          () => undefined,
+          (error) => error,
+        );
+        expect([error.message, error instanceof Unavailable]).toEqual([
+          expect.stringMatching(/last_write|username_index/),
+          false,
+        ]);
+      }
+    },
+  );
+
+  test('replacements that share a transaction each get their own answer', async () => {
+    const rows = await Promise.all(
+      ['oak', 'elm', 'ash', 'fir'].map(async (name) => (await store.insert(row(name)))!),
+    );
+    const stale = (old: Row, at: number) => ({ ...old, version: old.version - (at % 2) });
+    expect(
+      await store.replaceAll(
+        rows.map((old, at) => [stale(old, at), { ...old, ownerId: 'new', version: old.version + 1 }]),
+      ),
+    ).toEqual([true, false, true, false]);
+    expect((await store.list({ ownerId: 'new', limit: 9 })).map(({ row }) => row.username).sort()).toEqual([
+      'ash',
+      'oak',
+    ]);
   });
 
   test('setting up again keeps the salt and the names', async () => {

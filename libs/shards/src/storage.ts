@@ -1,10 +1,22 @@
-import { type Mode, MODES, Unavailable } from '@dibs/registry';
+import { MODES, Unavailable } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
 import { z } from 'zod';
 import type { Catalog } from './catalog';
 import type { Database } from './database';
 import { DOCUMENT_POLL_MS, Documents, type SharedDocument } from './documents';
 import { ShardedStore } from './sharded-store';
+
+const modeState = z
+  .object({
+    mode: z.enum(MODES),
+    sinceUs: z.int(),
+    /** The export that is being restored, or that last was. */
+    exportId: z.string().optional(),
+    /** While a restore is being aborted: the salt that the emptied registry gets. */
+    nextSalt: z.string().optional(),
+  })
+  .default({ mode: 'normal', sinceUs: 0 });
+export type ModeState = z.infer<typeof modeState>;
 
 /** A registry's databases, as a running process has them. */
 export interface Storage {
@@ -13,7 +25,7 @@ export interface Storage {
   readonly documents: Documents;
   /** It decides the catalog's changes, and keeps what is about no one name. */
   readonly first: Database;
-  readonly mode: SharedDocument<{ mode: Mode; sinceUs: number }>;
+  readonly mode: SharedDocument<ModeState>;
   /** A restore replaces the salt that the registry was made with. */
   readonly restoredSalt: SharedDocument<string | undefined>;
 }
@@ -34,10 +46,7 @@ export async function openStorage(
   const catalog = { ...made, salt: restoredSalt.current ?? made.salt };
   // Until then the fence refuses all that this process does with the old salt.
   restoredSalt.watch((salt = catalog.salt) => salt === catalog.salt || runtime.restart());
-  const mode = documents.open(
-    'mode',
-    z.object({ mode: z.enum(MODES), sinceUs: z.int() }).default({ mode: 'normal', sinceUs: 0 }),
-  );
+  const mode = documents.open('mode', modeState);
   return { catalog, documents, first, mode, restoredSalt, store: new ShardedStore(catalog) };
 }
 

@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { idToHex } from '@dibs/names';
-import { type Difference, isoTime, type Verification, type Verifications } from '@dibs/registry';
+import {
+  type Difference,
+  isoTime,
+  type Verification,
+  type VerificationEnd,
+  type Verifications,
+} from '@dibs/registry';
 import type { Database } from './database';
 
 interface Columns {
@@ -10,6 +16,8 @@ interface Columns {
   as_of_us: number;
   repair: number;
   names: number | null;
+  unreadable: number;
+  accepted: number;
 }
 
 /** Every comparison with a source, and the ids that differed. It keeps no text, so an erase has nothing to find here. */
@@ -34,8 +42,28 @@ export class VerificationLog implements Verifications {
     );
   }
 
-  async end(id: string, names: number): Promise<void> {
-    await this.db.run('UPDATE verifications SET names = ? WHERE id = ?', [names, id]);
+  async end(id: string, { names, unreadable, accepted }: VerificationEnd): Promise<void> {
+    await this.db.allOrNothing(
+      [['UPDATE verifications SET names = ? WHERE id = ?', [names, id]]],
+      [
+        [
+          'REPLACE INTO unreadable_rows (verification, found, accepted) VALUES (?, ?, ?)',
+          [id, unreadable, accepted],
+        ],
+      ],
+    );
+  }
+
+  async sourceAge(id: string): Promise<() => number> {
+    const askedAt = performance.now();
+    const [run] = await this.db.query<Columns & { now_us: number }>(
+      `SELECT began_at_us, as_of_us, ${this.db.dialect.nowUs} AS now_us FROM verifications WHERE id = ?`,
+      [id],
+    );
+    if (!run) throw new RangeError('there is no such verification');
+    // A time that the operator gave is on no shard's clock, so this process's is the nearest to it.
+    if (run.as_of_us !== run.began_at_us) return () => Date.now() * 1000 - run.as_of_us;
+    return () => run.now_us - run.as_of_us + (performance.now() - askedAt) * 1000;
   }
 
   async find(id: string): Promise<Verification | undefined> {
@@ -47,9 +75,13 @@ export class VerificationLog implements Verifications {
   }
 
   private async select(clause: string, values: string[] = []): Promise<Verification[]> {
-    const runs = await this.db.query<Columns>(`SELECT * FROM verifications ${clause}`, values);
+    const runs = await this.db.query<Columns>(
+      `SELECT v.*, COALESCE(found, 0) AS unreadable, COALESCE(accepted, 0) AS accepted
+      FROM verifications v LEFT JOIN unreadable_rows ON verification = id ${clause}`,
+      values,
+    );
     return Promise.all(
-      runs.map(async ({ id, source, began_at_us, as_of_us, repair, names }) => {
+      runs.map(async ({ id, source, began_at_us, as_of_us, repair, names, unreadable, accepted }) => {
         const counts = await this.db.query<{ kind: string; found: number; repaired: number }>(
           'SELECT kind, COUNT(*) AS found, COUNT(NULLIF(repaired, 0)) AS repaired FROM differences WHERE verification = ? GROUP BY kind',
           [id],
@@ -67,7 +99,9 @@ export class VerificationLog implements Verifications {
           extra: found('extra'),
           otherOwner: found('other_owner'),
           repaired: counts.reduce((sum, { repaired }) => sum + repaired, 0),
-          clean: names !== null && counts.length === 0,
+          unreadable,
+          accepted,
+          clean: names !== null && counts.length === 0 && unreadable <= accepted,
         };
       }),
     );

@@ -3,6 +3,7 @@ import { idOf, parseName, Policy } from '@dibs/names';
 import { type Mode, type NameStore, type Periods, Registry, type Row, sweep } from '@dibs/registry';
 import { readPeriods } from '@dibs/runtime';
 import { type Database, setUpShards, ShardedStore } from '.';
+import { VerificationLog } from './verifications';
 
 export const MINUTE = 60e6;
 export const DAY = 24 * 60 * MINUTE;
@@ -17,6 +18,7 @@ export async function openWorld(databases: Database[]) {
     (await Promise.all(databases.map((db) => db.query<any>(sql)))).flat();
   const runEverywhere = (sql: string) => Promise.all(databases.map((db) => db.run(sql)));
   let nowUs = 1_800_000_000e6;
+  let skewsUs: number[] = [];
   await runEverywhere('CREATE TABLE test_clock (now_us BIGINT PRIMARY KEY)');
   await runEverywhere(`INSERT INTO test_clock VALUES (${nowUs})`);
 
@@ -26,7 +28,8 @@ export async function openWorld(databases: Database[]) {
     });
   const store = new ShardedStore(catalog, databases.map(withClock));
   const events: NameEvent[] = [];
-  const onWrite = (row: Row) => void events.push(...[eventOf(row, 'test') ?? []].flat());
+  const writes: Row[] = [];
+  const onWrite = (row: Row) => void (writes.push(row), events.push(...[eventOf(row, 'test') ?? []].flat()));
   const registryOn = (store: NameStore, periods: Partial<Periods> = {}, mode: Mode = 'normal') =>
     new Registry({
       salt: catalog.salt,
@@ -39,7 +42,15 @@ export async function openWorld(databases: Database[]) {
   const registry = registryOn(store);
 
   async function wait(us: number) {
-    await runEverywhere(`UPDATE test_clock SET now_us = ${(nowUs += us)}`);
+    nowUs += us;
+    await Promise.all(
+      databases.map((db, shard) => db.run(`UPDATE test_clock SET now_us = ${nowUs + (skewsUs[shard] ?? 0)}`)),
+    );
+  }
+  /** Sets each shard's clock so far from the true time. */
+  function skew(...us: number[]) {
+    skewsUs = us;
+    return wait(0);
   }
 
   return {
@@ -47,7 +58,11 @@ export async function openWorld(databases: Database[]) {
     registry,
     registryOn,
     events,
+    writes,
     wait,
+    skew,
+    salt: catalog.salt,
+    verifications: new VerificationLog(withClock(databases[0]!)),
     now: () => nowUs,
     id: (name: string) => idOf(catalog.salt, parseName(name).key),
     /** The name's state and owner, or undefined if it is free. */
@@ -67,7 +82,8 @@ export async function openWorld(databases: Database[]) {
       ]).toLowerCase(),
     async empty() {
       for (const table of ['username_index', 'name_history']) await runEverywhere(`DELETE FROM ${table}`);
-      events.length = 0;
+      events.length = writes.length = 0;
+      await skew();
     },
     close: () => Promise.all(databases.map((db) => db.close())),
   };

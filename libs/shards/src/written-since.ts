@@ -1,7 +1,6 @@
-import type { Row } from '@dibs/registry';
+import { type Row, VERSION_AGE_MAX_US } from '@dibs/registry';
 import { rowColumns, selectRow } from './columns';
 import type { Database } from './database';
-import { VERSION_AGE_MAX_US } from './shard';
 
 const PAGE = 5000;
 

@@ -18,6 +18,8 @@ export interface Entry {
   readonly username: string;
   readonly ownerId: string;
   readonly created?: Moment | undefined;
+  /** Why it has no time, if it seems to give one. The name and its owner are still good. */
+  readonly undated?: string | undefined;
   /** Why it cannot be read. */
   readonly fault?: string | undefined;
 }
@@ -39,10 +41,10 @@ export function entryOf(line: number, cells: Cells, fault?: string): Entry {
   const clean = (cell = ''): string => (cell === NULL_MARK ? '' : cell.trim().replace(AS_TEXT, '$1'));
   const [username, ownerId, time] = [clean(cells.username), clean(cells.owner), clean(cells.created)];
   const created = momentOf(time);
-  fault ??=
-    faultOf(username, ownerId) ??
-    (created === 'unreadable' ? `the time ${time.slice(0, 60)} is not understood` : undefined);
-  return { line, username, ownerId, created: created === 'unreadable' ? undefined : created, fault };
+  const entry = { line, username, ownerId, fault: fault ?? faultOf(username, ownerId) };
+  return created === 'unreadable'
+    ? { ...entry, undated: `the time ${time.slice(0, 60)} is not understood` }
+    : { ...entry, created };
 }
 
 function faultOf(username: string, ownerId: string): string | undefined {

@@ -5,12 +5,8 @@ import { RECORD_LENGTH_MAX } from './delimited';
 import { type Entry, entryOf, type SourceOptions } from './entry';
 import { cellsAt, type Places, placesIn } from './fields';
 
-export function linesOf(text: AsyncIterable<string>): AsyncIterable<string> {
-  return pipeline(
-    Readable.from(text),
-    split(/\r\n|\n|\r(?!$)/, { maxLength: RECORD_LENGTH_MAX }),
-    () => undefined,
-  );
+export function linesOf(text: AsyncIterable<string>, maxLength = RECORD_LENGTH_MAX): AsyncIterable<string> {
+  return pipeline(Readable.from(text), split(/\r\n|\n|\r(?!$)/, { maxLength }), () => undefined);
 }
 
 export async function* jsonEntries(
@@ -34,12 +30,14 @@ export async function* jsonEntries(
     }
     anyRead = true;
     const values = Object.values(object ?? {});
-    const isOdd = [places.username, places.owner, places.created].some(
-      (at) => at !== undefined && values[at] !== null && typeof values[at] !== 'string',
+    const isOdd = [places.username, places.owner].some(
+      (at) => values[at] !== null && typeof values[at] !== 'string',
     );
     const cells = cellsAt(
       places,
-      values.map((value) => (typeof value === 'string' ? value : undefined)),
+      values.map((value, at) =>
+        typeof value === 'string' ? value : at === places.created ? JSON.stringify(value) : undefined,
+      ),
     );
     yield entryOf(line, cells, isOdd ? 'a field is neither text nor a number' : undefined);
   }

@@ -89,12 +89,16 @@ test('a bad row is unreadable by itself, with its line', async () => {
     'a,b,,c',
     'ok,9',
   ];
-  expect((await read(rows.join('\r\n'))).map(({ line, fault }) => `${line} ${fault}`)).toEqual([
+  expect(
+    (await read(rows.join('\r\n'))).map(
+      ({ line, fault, undated }) => `${line} ${fault ?? (undated && `undated: ${undated}`)}`,
+    ),
+  ).toEqual([
     '3 it has no username',
     '4 it has no owner id',
     '5 it spans several lines: a quote may be missing',
     expect.stringMatching(/^7 .* may have been rounded/),
-    '8 the time someday is not understood',
+    '8 undated: the time someday is not understood',
     '9 it has 4 fields, not 3',
     '10 undefined',
   ]);
@@ -123,4 +127,10 @@ test('a date that could be either has both readings, and one that is none has no
   expect(momentOf('3/25/24')).toMatchObject({ dmy: undefined, mdy: Date.UTC(2024, 2, 25) * 1000 });
   expect(momentOf('25 March 2024')).toBe(Date.UTC(2024, 2, 25) * 1000);
   expect(['2024-02-30', '13/13/2024', 'March 25', '12'].map(momentOf)).toEqual(Array(4).fill('unreadable'));
+});
+
+test('a time that is an object costs its row only the time', async () => {
+  expect(await read('{"username":"oak","id":1,"created":{"$date":1}}')).toMatchObject([
+    { username: 'oak', fault: undefined, undated: expect.stringContaining('$date') },
+  ]);
 });

@@ -31,7 +31,7 @@ export async function* tableEntries(address: string, options: SourceOptions): As
     let line = 0;
     for await (const values of rows as AsyncIterable<(string | Buffer | null)[]>) {
       const [username, owner, created] = values.map((value) => value?.toString());
-      const isBinary = values.some((value) => Buffer.isBuffer(value) && !isUtf8(value));
+      const isBinary = values.slice(0, 2).some((value) => Buffer.isBuffer(value) && !isUtf8(value));
       yield entryOf(
         ++line,
         { username, owner, created },

@@ -159,7 +159,7 @@ export async function rehearsal(lab: Lab, rows: number): Promise<object> {
   await doomed.stop('SIGKILL');
 
   const imported = await run(lab, 'import', ...tables, '--report', join(lab.folder.path, 'report.csv'));
-  const verified = await run(lab, 'verify', ...tables);
+  const verified = await run(lab, 'verify', ...tables, '--accept-unreadable', String(Math.ceil(rows / 1000)));
   await closeTheSite();
   const { exitCode } = await dibs(['migration', 'finish'], stack.environment);
   if (exitCode !== 0 || failures.length > 0) process.exitCode = 1;

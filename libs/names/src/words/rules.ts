@@ -35,8 +35,8 @@ export function patternFault({ kind, pattern }: Rule): string | undefined {
 }
 
 /** Spellings of one pattern are one rule. */
-export function sameRule(a: Rule, b: Rule): boolean {
-  return a.kind === b.kind && partsOf(a.pattern).join('*') === partsOf(b.pattern).join('*');
+export function ruleKey({ kind, pattern }: Rule): string {
+  return `${kind} ${partsOf(pattern).join('*')}`;
 }
 
 /** Says which names a rule, taken alone, has a say in. */

@@ -1,0 +1,4 @@
+import { backupContract } from './backup.suite';
+import { secondCluster } from './site';
+
+backupContract(secondCluster);

@@ -1,0 +1,66 @@
+// Compares names with what a source says of them, and repairs them.
+import { idOf, parseName } from '@dibs/names';
+import { release } from './custody';
+import type { Draft } from './draft';
+import { wasErased } from './erasure';
+import { type Account, draftOf } from './imports';
+import { type Ledger, untilDecided } from './ledger';
+import { readSettled } from './pending';
+import type { Periods } from './periods';
+import { occupant, type Sighting } from './row';
+import type { Difference } from './verification';
+
+/** A name without an owner is one that the source lacks. */
+export type Suspect = Pick<Account, 'username'> & Partial<Account>;
+
+export interface Comparison {
+  /** Of the verification, which signs each repair. */
+  readonly id: string;
+  readonly repair: boolean;
+  /** How long ago the source was read. It may err towards longer. */
+  readonly sourceAgeUs: () => number;
+}
+
+/** Undefined for a name that does not differ, or that was written after the source was read. */
+export async function reconcile(
+  ledger: Ledger,
+  { salt, periods }: { readonly salt: string; readonly periods: Periods },
+  suspects: readonly Suspect[],
+  { id: reason, repair, sourceAgeUs }: Comparison,
+): Promise<(Difference | undefined)[]> {
+  const earliestNowUs = await ledger.store.earliestNowUs();
+  // Clocks need not agree, so ages are compared, never times. A copied row may have any shard's clock in its version.
+  const isNewer = ({ row, nowUs }: Sighting): boolean =>
+    row !== undefined && (row.copied ? earliestNowUs : nowUs) - row.version <= sourceAgeUs();
+
+  async function compare({ ownerId, ...name }: Suspect): Promise<Difference | null | undefined> {
+    const id = idOf(salt, parseName(name.username).key);
+    const seen = await readSettled(ledger, id);
+    const holder = occupant(seen);
+    const owner = holder?.state === 'active' ? holder.ownerId : undefined;
+    if (owner === ownerId || isNewer(seen)) return null;
+
+    const kind = ownerId === undefined ? 'extra' : owner ? 'other_owner' : 'missing';
+    const isFixed =
+      holder?.details.lock ?? (ownerId !== undefined && (await wasErased(ledger, salt, ownerId)));
+    const removal = !isFixed && holder !== undefined && holder.ownerId !== ownerId;
+    if (!repair || isFixed) return { id, kind, removal, repaired: false };
+
+    const draft = ownerId === undefined ? takenAway(seen) : given(seen, { ...name, ownerId });
+    const row = await ledger.write(id, seen, draft, { staff: { actor: 'dibs verify', reason } });
+    return row && { id, kind, removal, repaired: true };
+  }
+
+  /** As if its owner had released it, so that they can reclaim it if the source was wrong. */
+  function takenAway(seen: Sighting): Draft {
+    const draft = release(seen, { hold: ledger.mode() !== 'migrating' }, periods.releaseHoldUs, {}) as Draft;
+    return { ...draft, details: { ...draft.details, heldBySupport: false } };
+  }
+
+  return Promise.all(suspects.map(async (one) => (await untilDecided(() => compare(one))) ?? undefined));
+}
+
+/** Consumers may have heard of the name before, and must then hear of its new owner. */
+function given({ row }: Sighting, account: Account): Draft {
+  return { ...draftOf(account), lastWrite: row ? 'transfer' : 'import' };
+}
