@@ -130,6 +130,7 @@ test('a migration calls no name available, and finishes only after a clean verif
     missing: 1,
     extra: 0,
     otherOwner: 0,
+    newer: 2,
   });
   expect(await site.json('verify', source, '--repair', '--max-removals', '2')).toMatchObject({
     ...differences,
@@ -195,6 +196,7 @@ test.each([
   [['import', 'postgres://reader:hunter2@127.0.0.1/site/users']],
   [['import', 'mysql://127.0.0.1:1/hunter2@127.0.0.1/site/users']],
   [['shard', 'add', 'mysql://127.0.0.1:1/hunter2?@127.0.0.1/dibs']],
+  [['verify', 'mysql:/reader:hunter2@127.0.0.1/site/users']],
   [['mysql://reader:hunter2@127.0.0.1/site/users']],
 ])('%j fails without showing the password', async (args) => {
   const { exitCode, stdout, stderr } = await site.cli(...args);

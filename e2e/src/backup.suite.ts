@@ -51,6 +51,8 @@ export function backupContract(open: () => Promise<Site>) {
       (text) => text.replace('"username":"pine"', '"username":"teak"'),
       /does not go with the nameId/,
     ],
+    ['has lost its first line', (text) => text.replace(/.*\n/, ''), /first line has no dibsExport/],
+    ['has one line in place of the next', (text) => text.replace(/(\n.*)\n.*/, '$1$1'), /line 3 repeats/],
     ['is there twice', (text) => text + text, /comes after the last line/],
   ])('an export that %s is refused before anything is written', async (_, damage, message) => {
     expect(await site.cli('import', file('bad.jsonl', damage(longName())))).toMatchObject({

@@ -1,4 +1,4 @@
-import { createWriteStream, openSync, rmSync } from 'node:fs';
+import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import {
@@ -40,7 +40,9 @@ export async function importSources(sources: string[], options: Options<ImportJo
   const result = await run(importFrom, sources, options);
   const counts =
     'restored' in result
-      ? [`${result.restored} restored`, `${result.alreadyThere} already there`]
+      ? options.dryRun
+        ? ['the export is whole']
+        : [`${result.restored} restored`, `${result.alreadyThere} already there`]
       : [
           `${result.imported} imported`,
           `${result.grandfathered} grandfathered`,
@@ -66,11 +68,16 @@ export async function importSources(sources: string[], options: Options<ImportJo
 
 export async function verify(sources: string[], options: Options<VerifyJob>): Promise<void> {
   const result = await run(compare, sources, options);
-  const { missing, extra, otherOwner, repaired, lost, unreadable, accepted } = result;
-  if (repaired < missing + extra + otherOwner || unreadable > accepted) process.exitCode = 1;
+  const { missing, extra, otherOwner, repaired, lost, newer, unreadable, accepted } = result;
+  const unrepaired = missing + extra + otherOwner - repaired;
+  if (unrepaired > 0 || unreadable > accepted) process.exitCode = 1;
   const lines = [verificationLine(result)];
   if (lost + unreadable > 0)
     lines.push(`not compared: ${lost} rows that lost a collision, ${unreadable} unreadable`);
+  if (newer > 0)
+    lines.push(`not compared: ${newer} names that differ, but were written after the source was read`);
+  if (options.repair && !result.stopped && unrepaired > 0)
+    lines.push(`not repaired: ${unrepaired} names that are erased, or that support has locked or taken away`);
   if (unreadable > accepted) {
     lines.push(
       'Strangers could take the names in the unreadable rows. "dibs import --dry-run --report FILE" gives their lines.',
@@ -92,19 +99,23 @@ function stoppedLines({ stopped, removals }: Verified): string[] {
   ];
 }
 
-export async function exportAll(file: string | undefined): Promise<void> {
+export async function exportAll(file = '-'): Promise<void> {
   await connect('admin').status();
-  // An earlier backup is never overwritten, and this one holds personal data.
-  const target = file
-    ? createWriteStream(file, { fd: openSync(file, 'wx', 0o600), flush: true })
-    : process.stdout;
-  try {
-    await withProgress((show) => pipeline(exportLines(connect('admin', PATIENT), show), target));
-  } catch (error) {
-    // Half a backup must not pass for a whole one.
-    if (file) rmSync(file);
-    throw error;
-  }
+  const writeTo = (target: NodeJS.WritableStream): Promise<void> =>
+    withProgress((show) => pipeline(exportLines(connect('admin', PATIENT), show), target));
+  if (file === '-') return writeTo(process.stdout);
+
+  const refuseToOverwrite = (): void => {
+    if (existsSync(file)) throw new Error(`${file} exists, and an export never overwrites a file`);
+  };
+  refuseToOverwrite();
+  // Half a backup must not pass for a whole one, so the file gets its name last. It holds personal data.
+  const partial = `${file}.${process.pid}.partial`;
+  process.once('exit', () => rmSync(partial, { force: true }));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+  await writeTo(createWriteStream(partial, { mode: 0o600, flush: true }));
+  refuseToOverwrite();
+  renameSync(partial, file);
 }
 
 export async function abortRestore(format: Format): Promise<void> {
@@ -112,7 +123,7 @@ export async function abortRestore(format: Format): Promise<void> {
   const aborted = !('mode' in migration) || migration.mode === 'restoring';
   if (aborted) await connect('admin', PATIENT).abortRestore();
   print(format, { aborted }, [
-    aborted ? 'the restore is discarded, and the registry is empty' : 'no restore is under way',
+    aborted ? 'the restore is discarded, and the registry has no names' : 'no restore is under way',
   ]);
 }
 

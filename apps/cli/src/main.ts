@@ -129,7 +129,10 @@ sourceCommand('verify', 'compare the registry with its source')
     'be clean although up to so many rows cannot be read',
     wholeNumber(0, 1e11),
   )
-  .option('--as-of <time>', 'when the source was dumped; later writes are not compared (default: now)')
+  .option(
+    '--as-of <time>',
+    'when the source was dumped, such as 2026-01-31T23:00:00Z; later writes are not compared (default: now)',
+  )
   .action(lazily(adoption, 'verify'));
 clientCommand(
   program,

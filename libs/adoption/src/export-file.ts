@@ -31,7 +31,7 @@ export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<
   const digest = createHash('sha256');
   let head: z.infer<typeof headLine> | undefined;
   let expected: number | undefined;
-  let [number, rows] = [0, 0];
+  let [number, rows, previous] = [0, 0, ''];
 
   const damaged = (fault: string): Error => new Error(`the export is cut off or changed: ${fault}`);
   function parse<T>(schema: z.ZodType<T>, json: unknown): T {
@@ -55,7 +55,10 @@ export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<
     digest.update(text);
     const json = jsonOf(text);
     if (expected !== undefined) throw damaged(`line ${number} comes after the last line`);
+    if (text === previous) throw damaged(`line ${number} repeats the line before`);
+    previous = text;
     if (!head) {
+      if (!(EXPORT_MARK in json)) throw damaged(`its first line has no ${EXPORT_MARK}`);
       const { [EXPORT_MARK]: format, keyVersion } = parse(versions, json);
       if (format !== FORMAT_VERSION || keyVersion !== KEY_VERSION)
         throw new Error('this export is from a later release of dibs');

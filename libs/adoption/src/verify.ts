@@ -17,6 +17,8 @@ export interface VerifyJob extends Job {
 
 export interface Verified extends Verification {
   readonly lost: number;
+  /** Names that differed, and were left out since they were written after the source was read. */
+  readonly newer: number;
   /** The names that a repair takes, or would take, from whoever has them. */
   readonly removals: number;
   /** If a repair wrote nothing because those were too many: its limit, and a few of them. */
@@ -67,7 +69,7 @@ export async function verify(addresses: readonly string[], job: VerifyJob): Prom
     if ((repair || unreadable > 0) && stage.count('sorted') === 0)
       throw new Error('the source has no readable name: "dibs import --dry-run --report FILE" says why');
     await readRegistry(stage, job);
-    await compare(stage, id, job);
+    const newer = await compare(stage, id, job);
 
     const removals = stage.count('found WHERE removal');
     const { maxRemovals = Math.min(Math.ceil(stage.count('active') * REMOVALS_SHARE), REMOVALS_MAX) } = job;
@@ -81,6 +83,7 @@ export async function verify(addresses: readonly string[], job: VerifyJob): Prom
     return {
       ...(await client.endVerification(id, stage.count('sorted WHERE n = winner'), { unreadable, accepted })),
       lost: stage.count('sorted s JOIN sorted w ON w.n = s.winner WHERE s.owner <> w.owner'),
+      newer,
       removals,
       stopped: isStopped ? { maxRemovals, examples } : undefined,
     };
@@ -104,8 +107,9 @@ async function readRegistry(stage: Stage, { client, show }: VerifyJob): Promise<
   stage.run('CREATE INDEX active_by_key ON active (key)');
 }
 
-/** Fills the table `found`, and writes no name. */
-async function compare(stage: Stage, id: string, { client, show }: VerifyJob): Promise<void> {
+/** Fills the table `found`, and writes no name. Returns how many suspects the registry dropped. */
+async function compare(stage: Stage, id: string, { client, show }: VerifyJob): Promise<number> {
+  let dropped = 0;
   show(1, 'comparing');
   stage.run('CREATE INDEX entries_by_key ON entries (key)');
   stage.run('CREATE INDEX entries_by_owner ON entries (owner)');
@@ -113,6 +117,7 @@ async function compare(stage: Stage, id: string, { client, show }: VerifyJob): P
   for (const sql of SUSPECTS) {
     for (const page of stage.pages<Suspected>(sql, BATCH)) {
       const results = await client.reconcile(id, page.map(suspectOf), true);
+      dropped += results.filter((result) => !result).length;
       stage.insert(
         'found',
         page.flatMap(({ username, ownerId, createdAtUs, holder }, at) =>
@@ -123,6 +128,7 @@ async function compare(stage: Stage, id: string, { client, show }: VerifyJob): P
       );
     }
   }
+  return dropped;
 }
 
 async function mend(stage: Stage, id: string, { client, show }: VerifyJob): Promise<void> {

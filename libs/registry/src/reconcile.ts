@@ -7,7 +7,7 @@ import { type Account, draftOf } from './imports';
 import { type Ledger, untilDecided } from './ledger';
 import { readSettled } from './pending';
 import type { Periods } from './periods';
-import { occupant, type Sighting } from './row';
+import { isHeldBySupport, occupant, type Row, type Sighting } from './row';
 import type { Difference } from './verification';
 
 /** A name without an owner is one that the source lacks. */
@@ -31,7 +31,10 @@ export async function reconcile(
   const earliestNowUs = await ledger.store.earliestNowUs();
   // Clocks need not agree, so ages are compared, never times. A copied row may have any shard's clock in its version.
   const isNewer = ({ row, nowUs }: Sighting): boolean =>
-    row !== undefined && (row.copied ? earliestNowUs : nowUs) - row.version <= sourceAgeUs();
+    // An import is always later than its source, and is what a verify is there to check.
+    row !== undefined &&
+    row.lastWrite !== 'import' &&
+    (row.copied ? earliestNowUs : nowUs) - row.version <= sourceAgeUs();
 
   async function compare({ ownerId, ...name }: Suspect): Promise<Difference | null | undefined> {
     const id = idOf(salt, parseName(name.username).key);
@@ -42,13 +45,20 @@ export async function reconcile(
 
     const kind = ownerId === undefined ? 'extra' : owner ? 'other_owner' : 'missing';
     const isFixed =
-      holder?.details.lock ?? (ownerId !== undefined && (await wasErased(ledger, salt, ownerId)));
+      (holder && isFinal(holder)) || (ownerId !== undefined && (await wasErased(ledger, salt, ownerId)));
     const removal = !isFixed && holder !== undefined && holder.ownerId !== ownerId;
     if (!repair || isFixed) return { id, kind, removal, repaired: false };
 
     const draft = ownerId === undefined ? takenAway(seen) : given(seen, { ...name, ownerId });
     const row = await ledger.write(id, seen, draft, { staff: { actor: 'dibs verify', reason } });
     return row && { id, kind, removal, repaired: true };
+  }
+
+  /** A source that has not heard of an erase, or of what support did, must not undo it. */
+  function isFinal(row: Row): boolean {
+    // During a migration dibs remembers who was erased, so the name may go to somebody else.
+    const isErased = row.state === 'held' && row.ownerId === null && ledger.mode() !== 'migrating';
+    return isErased || row.details.lock !== undefined || isHeldBySupport(row);
   }
 
   /** As if its owner had released it, so that they can reclaim it if the source was wrong. */

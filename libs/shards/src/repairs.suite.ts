@@ -1,5 +1,5 @@
 import type { Registry, Suspect } from '@dibs/registry';
-import { DAY, MINUTE, type World } from './world.suite';
+import { DAY, MINUTE, STAFF, type World } from './world.suite';
 
 export function repairContract(world: World) {
   async function begin(asOfUs?: number, registry: Registry = world.registry) {
@@ -90,5 +90,26 @@ export function repairContract(world: World) {
       await cleanWith(2, 1),
       await cleanWith(2, 2),
     ]).toEqual([true, false, false, true]);
+  });
+
+  test('imported names are compared with a dump that is older than their import', async () => {
+    await world.registry.importer.import({ username: 'oak', ownerId: 'ann' });
+    const compare = await begin(Date.now() * 1000 - DAY);
+    expect(await compare([{ username: 'oak', ownerId: 'bob' }], false)).toMatchObject([
+      { kind: 'other_owner' },
+    ]);
+  });
+
+  test('a repair undoes neither an erase nor what support did', async () => {
+    const accounts = ['erased', 'released', 'locked'].map((username) => ({ username, ownerId: username }));
+    for (const { username, ownerId } of accounts)
+      await give(username, username === 'locked' ? 'other' : ownerId);
+    await world.registry.erase('erased');
+    await world.registry.release('released', {}, STAFF);
+    await world.registry.setLock('locked', true, STAFF);
+    await world.wait(MINUTE);
+    const before = await world.dump();
+    expect(await (await begin())(accounts)).toMatchObject(Array(3).fill({ repaired: false, removal: false }));
+    expect(await world.dump()).toBe(before);
   });
 }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { hasUnencodedPassword } from '@dibs/runtime';
 import { delimitedEntries } from './delimited';
@@ -34,7 +34,7 @@ export async function openSource(address: string, options: SourceOptions): Promi
   }
 
   // Taken for a file's name, it would be repeated in the error, password and all.
-  if (address.includes('://'))
+  if (/:.*@|:\/\//.test(address) && !existsSync(address))
     throw new Error('a source is a file, - for standard input, or begins with mysql://');
 
   const label = address === '-' ? 'standard input' : address;
@@ -42,7 +42,7 @@ export async function openSource(address: string, options: SourceOptions): Promi
   const head = chunks.join('');
   const file = address === '-' ? undefined : statSync(address);
   const identity = file?.isFile() ? `${resolve(address)} ${file.size} ${file.mtimeMs}` : undefined;
-  if (head.startsWith(`{"${EXPORT_MARK}"`))
+  if (looksLikeExport(head))
     return { label, identity, exportLines: labelled(label, linesOf(text, EXPORT_LINE_MAX)) };
   if (head.split(/\n(?!\0)/, 1)[0]?.includes('\0'))
     throw new Error(`${label}: it holds NUL bytes: if it is UTF-16, give --encoding utf-16le or utf-16be`);
@@ -54,6 +54,14 @@ export async function openSource(address: string, options: SourceOptions): Promi
 
 export function exportLinesOf(path: string, encoding?: string): AsyncIterable<string> {
   return labelled(path, linesOf(textOf(path, encoding), EXPORT_LINE_MAX));
+}
+
+/** Also one that has lost its first line: read as accounts, it would make held names active and erased ones free. */
+function looksLikeExport(head: string): boolean {
+  return (
+    head.trimStart().startsWith(`{"${EXPORT_MARK}"`) ||
+    /^\{("past":\{)?"nameId":"\w{32}",.*"lastWrite":/m.test(head)
+  );
 }
 
 async function* labelled<T>(label: string, items: AsyncIterable<T>): AsyncIterable<T> {
