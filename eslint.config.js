@@ -5,43 +5,50 @@ import ts from 'typescript-eslint';
 
 /** Which library may import which. */
 const libraries = {
-  names: [],
+  contract: [],
+  runtime: [],
+  names: ['contract'],
+  client: ['contract'],
   filter: ['names'],
-  registry: ['names'],
-  runtime: ['names', 'registry'],
-  client: ['names', 'registry', 'availability'],
-  availability: ['names', 'registry', 'filter'],
-  shards: ['names', 'registry', 'runtime'],
-  changes: ['names', 'registry', 'runtime', 'shards'],
-  jobs: ['registry', 'runtime', 'client'],
-  marks: ['names', 'registry', 'runtime', 'availability', 'changes', 'jobs', 'limits'],
-  events: ['registry', 'runtime', 'changes'],
-  snapshots: ['names', 'registry', 'runtime', 'filter', 'shards', 'changes', 'jobs', 'client'],
-  reshard: ['names', 'registry', 'runtime', 'shards', 'changes', 'client'],
-  sources: ['registry', 'runtime'],
-  adoption: ['names', 'registry', 'client', 'sources'],
-  limits: ['runtime'],
-  status: ['names', 'reshard', 'runtime', 'shards', 'changes', 'jobs', 'marks', 'snapshots', 'client'],
-  http: ['names', 'registry', 'runtime', 'availability', 'client', 'limits'],
+  registry: ['contract', 'names'],
+  store: ['contract', 'names', 'registry', 'runtime'],
+  changes: ['contract', 'registry', 'runtime', 'store'],
+  check: ['contract', 'names', 'filter', 'registry', 'runtime', 'changes'],
+  snapshots: ['contract', 'names', 'filter', 'registry', 'runtime', 'store', 'changes'],
+  importer: ['contract', 'names', 'registry', 'runtime', 'client'],
+  server: ['contract', 'names', 'registry', 'runtime', 'store', 'check', 'snapshots'],
 };
 
-/** The only packages that the core libraries may import: no framework and no driver. */
-const core = {
+/** The only packages that these may import: no framework and no driver. */
+const lean = {
+  contract: ['zod'],
+  client: ['p-retry'],
   names: ['the-big-username-blacklist', 'naughty-words'],
   filter: [],
-  registry: ['p-map', 'zod'],
+  registry: ['p-map'],
+};
+
+/** The only libraries that may import these. The importer's databases are its sources and scratch files, never shards. */
+const drivers = {
+  'mysql2*': ['store', 'importer'],
+  libsql: ['store', 'importer'],
+  kafkajs: ['changes'],
+  '@aws-sdk/*': ['snapshots'],
+  '@nestjs/*': ['server', 'changes'],
 };
 
 const depConstraints = [
   ...Object.entries(libraries).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
     sourceTag,
     onlyDependOnLibsWithTags,
-    ...(sourceTag in core && { allowedExternalImports: core[sourceTag] }),
+    bannedExternalImports: Object.keys(drivers).filter((name) => !drivers[name].includes(sourceTag)),
+    ...(sourceTag in lean && { allowedExternalImports: lean[sourceTag] }),
   })),
-  { sourceTag: 'app', onlyDependOnLibsWithTags: Object.keys(libraries) },
+  { sourceTag: 'settings', onlyDependOnLibsWithTags: ['contract', 'names', 'registry', 'runtime'] },
+  { sourceTag: 'app', onlyDependOnLibsWithTags: [...Object.keys(libraries), 'settings'] },
   { sourceTag: 'example', onlyDependOnLibsWithTags: ['client'] },
   { sourceTag: 'tool', onlyDependOnLibsWithTags: ['*'] },
-  { sourceTag: 'testing', onlyDependOnLibsWithTags: ['tool', 'runtime'] },
+  { sourceTag: 'testing', onlyDependOnLibsWithTags: ['tool', 'runtime', 'store'] },
 ];
 
 const boundaries = (options) => ({
@@ -71,9 +78,27 @@ export default defineConfig(
   },
   {
     files: ['{apps,libs}/**/*.ts'],
-    ignores: ['libs/runtime/src/settings.ts', '**/*.test.ts'],
+    ignores: ['apps/settings/src/variables.ts', '**/*.test.ts'],
     rules: {
       'no-restricted-properties': ['error', { object: 'process', property: 'env', message: 'Use settings.' }],
+    },
+  },
+  {
+    files: ['{apps,libs}/**/*.ts'],
+    ignores: ['libs/store/**', '**/*.{test,suite}.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            "MemberExpression[object.property.name='db'][property.name=/^(query|run|allOrNothing)$/]:not([object.object.type='ThisExpression'])",
+          message: 'SQL on shards belongs in libs/store.',
+        },
+        {
+          selector: "CallExpression[callee.object.name='db']",
+          message: 'SQL on shards belongs in libs/store.',
+        },
+      ],
     },
   },
   {

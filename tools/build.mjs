@@ -1,5 +1,5 @@
 // dist/ is what the package ships. build/ has the tools and examples.
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = { bundle: true, splitting: true, format: 'esm', logLevel: 'warning' };
@@ -13,9 +13,10 @@ await Promise.all([
     entryPoints: {
       dibs: 'apps/cli/src/main.ts',
       'check-thread': 'apps/check-api/src/thread.ts',
-      client: 'libs/client/src/index.ts',
     },
   }),
+  // A package of its own as well, so it shares no chunk with the server.
+  build({ ...node, outdir: 'dist/client', entryPoints: ['libs/client/src/index.ts'] }),
   build({
     ...common,
     outdir: 'dist/pages',
@@ -42,3 +43,5 @@ await Promise.all([
   }),
 ]);
 chmodSync('dist/dibs.js', 0o755);
+copyFileSync('libs/client/package.json', 'dist/client/package.json');
+copyFileSync('LICENSE', 'dist/client/LICENSE');

@@ -1,8 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { restore } from '@dibs/adoption';
 import { DibsAdmin } from '@dibs/client';
-import { exportLinesOf } from '@dibs/sources';
+import { exportLinesOf, restore } from '@dibs/importer';
 import { CLI } from '@dibs/stack';
 import { eventually, temporaryFolder } from '@dibs/testing';
 import { execa } from 'execa';

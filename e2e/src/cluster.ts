@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { kafkaConfig } from '@dibs/changes';
+import { Marks } from '@dibs/check';
 import { idFromHex } from '@dibs/names';
-import { Marks } from '@dibs/marks';
+import { readConfig } from '@dibs/settings';
 import { eventually, setting } from '@dibs/testing';
 import { Redis } from 'ioredis';
 import { Kafka } from 'kafkajs';
@@ -15,7 +16,7 @@ export const gateway = () => ({
 });
 export const { call, post, admin, register, rename, release, lookUp, check, checkAll, readsAs } =
   api(gateway);
-export const kafka = () => new Kafka(kafkaConfig(setting('DIBS_KAFKA_BROKERS').split(',')));
+export const kafka = () => new Kafka(kafkaConfig(readConfig(['kafka']).kafka));
 
 /** Returns the records. */
 export function registerNew(count: number): Promise<any[]> {

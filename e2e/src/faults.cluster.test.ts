@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readSettings, createLog, Runtime } from '@dibs/runtime';
-import { Bucket, BUCKET_SETTINGS } from '@dibs/snapshots';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readConfig } from '@dibs/settings';
+import { Bucket } from '@dibs/snapshots';
 import { act, dibs, during, eventually, healthy, setting } from '@dibs/testing';
 import { newName, newNames, tally } from './api';
 import {
@@ -151,7 +152,7 @@ test('a node refuses a corrupt snapshot and a half-written one, and its answers 
   const records = await registerNew(200);
   const { version } = JSON.parse((await dibs(['snapshot', 'rebuild', '--json'])).stdout);
   const runtime = new Runtime(createLog('test', 'silent'));
-  const bucket = new Bucket(runtime, readSettings(BUCKET_SETTINGS));
+  const bucket = new Bucket(runtime, readConfig(['bucket']).bucket);
   const { registryId } = (await admin('GET', '/status')).body;
 
   await act('kill', 'bloom-builder');

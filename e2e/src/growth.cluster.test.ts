@@ -1,6 +1,6 @@
 // One site's story: embedded, then a cluster, then a larger one.
 import { join } from 'node:path';
-import { BUDGETS, MysqlDatabase } from '@dibs/shards';
+import { BUDGETS, MysqlDatabase } from '@dibs/store';
 import { dibs, eventually, service, temporaryFolder, unusedShardUrls } from '@dibs/testing';
 import getPort from 'get-port';
 import { newNames, tally } from './api';

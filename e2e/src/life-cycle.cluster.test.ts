@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { BUDGETS, MysqlDatabase } from '@dibs/shards';
 import { ROOT } from '@dibs/stack';
+import { BUDGETS, MysqlDatabase } from '@dibs/store';
 import { during, eventually, launch, setting } from '@dibs/testing';
 import { newName, newNames } from './api';
 import {

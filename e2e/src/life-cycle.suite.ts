@@ -5,7 +5,7 @@ import { api, cliEnvironment, newName, newNames, problem, type Target } from './
 
 const SIGNED = { actor: 'desk', reason: 'ticket 7' };
 
-/** The calls of a name's life, embedded and on a cluster. The rules themselves are tested in libs/shards. */
+/** The calls of a name's life, embedded and on a cluster. The rules themselves are tested in libs/registry. */
 export function lifeCycleContract(target: () => Target) {
   const { call, post, admin, register, rename, release, lookUp, check, readsAs } = api(target);
 

@@ -1,12 +1,12 @@
-import { eventOf } from '@dibs/events';
+import { advance, eventOf } from '@dibs/changes';
 import { segmentOf } from '@dibs/filter';
 import { idFromHex, idOf } from '@dibs/names';
-import { createLog, readSettings, Runtime } from '@dibs/runtime';
-import { BUDGETS, createDatabase, joinCluster } from '@dibs/shards';
-import { Bucket, BUCKET_SETTINGS, packsFor, SnapshotStore } from '@dibs/snapshots';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readConfig } from '@dibs/settings';
+import { Bucket, packsFor, SnapshotStore } from '@dibs/snapshots';
+import { BUDGETS, createDatabase, joinCluster } from '@dibs/store';
 import { eventually, unusedShardUrls } from '@dibs/testing';
 import { createConnection } from 'mysql2/promise';
-import { advance } from '../../libs/changes/src/batch';
 import { expectWhole, linesOf, recordsOf, RELEASE_SETTINGS, unzipped } from './release';
 import { secondCluster } from './site';
 
@@ -35,7 +35,7 @@ test('two shards of 0.1.0 open whole', async () => {
 
 test('a snapshot of 0.1.0 has every name', async () => {
   const { catalog } = await joinCluster(runtime, urls, BUDGETS.background);
-  const bucket = new Bucket(runtime, readSettings(BUCKET_SETTINGS, { DIBS_S3_BUCKET: 'dibs-released' }));
+  const bucket = new Bucket(runtime, readConfig(['bucket'], { DIBS_S3_BUCKET: 'dibs-released' }).bucket);
   await bucket.create();
   for (const [key, base64] of Object.entries<string>(JSON.parse(String(unzipped('cluster/snapshot.json')))))
     await bucket.put(key, Buffer.from(base64, 'base64'));

@@ -1,46 +1,27 @@
-import { LOG_SETTINGS, logAddress, shardLogsOf } from '@dibs/changes';
-import { listen, LISTEN_SETTINGS } from '@dibs/http';
-import { announce, Jobs, JOBS_SETTINGS } from '@dibs/jobs';
-import { readSettings, type Runtime } from '@dibs/runtime';
-import { BUDGETS, joinCluster } from '@dibs/shards';
-import { BUCKET_SETTINGS, Builder, Schedule, SnapshotStore } from '@dibs/snapshots';
+import { shardLogsOf } from '@dibs/changes';
+import type { Runtime } from '@dibs/runtime';
+import { announce, Jobs } from '@dibs/runtime/jobs';
+import { listen } from '@dibs/server';
+import { readConfig } from '@dibs/settings';
+import { Builder, Schedule, SnapshotStore } from '@dibs/snapshots';
+import { BUDGETS, joinCluster } from '@dibs/store';
 
 export async function serve(runtime: Runtime): Promise<void> {
-  const settings = readSettings([
-    ...LISTEN_SETTINGS,
-    ...LOG_SETTINGS,
-    ...JOBS_SETTINGS,
-    ...BUCKET_SETTINGS,
-    'DIBS_SHARD_URLS',
-    'DIBS_FILTER_MIN_CAPACITY',
-    'DIBS_FILTER_MAX_CAPACITY',
-    'DIBS_SNAPSHOT_INTERVAL_SECONDS',
-    'DIBS_FULL_REBUILD_INTERVAL_HOURS',
-    'DIBS_SNAPSHOTS_KEPT',
-  ]);
-  const cluster = await joinCluster(runtime, settings.DIBS_SHARD_URLS, BUDGETS.background);
-  const snapshots = SnapshotStore.open(runtime, settings, cluster.catalog);
-  const jobs = new Jobs(runtime, settings);
-  const shards = (): ReturnType<typeof shardLogsOf> =>
-    shardLogsOf(cluster, logAddress(settings, cluster.catalog));
-  const fullHours = settings.DIBS_FULL_REBUILD_INTERVAL_HOURS;
-
-  new Schedule({
-    runtime,
-    jobs,
+  const config = readConfig(['listen', 'kafka', 'jobs', 'bucket', 'shardUrls', 'sizing', 'schedule']);
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.background);
+  const snapshots = SnapshotStore.open(runtime, config.bucket, cluster.catalog);
+  const jobs = new Jobs(runtime, config.jobs);
+  const address = { ...config.kafka, registryId: cluster.catalog.registryId };
+  const shards = (): ReturnType<typeof shardLogsOf> => shardLogsOf(cluster, address);
+  const builder = new Builder({
     snapshots,
-    builder: new Builder({
-      snapshots,
-      ids: cluster.store,
-      shards,
-      sizing: { min: settings.DIBS_FILTER_MIN_CAPACITY, max: settings.DIBS_FILTER_MAX_CAPACITY },
-      log: runtime.log,
-    }),
+    ids: cluster.store,
     shards,
-    intervalMs: settings.DIBS_SNAPSHOT_INTERVAL_SECONDS * 1000,
-    fullIntervalMs: fullHours && fullHours * 3_600_000,
-    kept: settings.DIBS_SNAPSHOTS_KEPT,
-  }).start();
+    sizing: config.sizing,
+    log: runtime.log,
+  });
+
+  new Schedule({ runtime, jobs, snapshots, builder, shards, ...config.schedule }).start();
   announce(runtime, jobs, 'bloom-builder');
-  await listen(runtime, settings);
+  await listen(runtime, config);
 }

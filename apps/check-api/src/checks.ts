@@ -1,40 +1,35 @@
-import { Availability, type CheckCounts } from '@dibs/availability';
+import { Availability, type CheckCounts, connectCache, Limiter, Marks, redisTally } from '@dibs/check';
+import type { Phase } from '@dibs/contract';
 import type { Filter } from '@dibs/filter';
-import { checkRoutes, KEY_SETTINGS, LISTEN_SETTINGS, type Routes } from '@dibs/http';
-import { LIMIT_SETTINGS, Limiter } from '@dibs/limits';
-import { connectCache, Marks, redisTally } from '@dibs/marks';
-import type { Runtime, Settings } from '@dibs/runtime';
-import { type Cluster, RuleBook } from '@dibs/shards';
+import { WordRules } from '@dibs/registry';
+import type { Runtime } from '@dibs/runtime';
+import type { CheckParts } from '@dibs/server';
+import type { Config } from '@dibs/settings';
+import type { Cluster } from '@dibs/store';
 
-export const CHECK_SETTINGS = [
-  ...LISTEN_SETTINGS,
-  ...KEY_SETTINGS,
-  ...LIMIT_SETTINGS,
-  'DIBS_SHARD_URLS',
-  'DIBS_REDIS_URL',
-  'DIBS_MAX_STALENESS_MS',
+export const CHECK_CONFIG = [
+  'listen',
+  'keys',
+  'callers',
+  'shardUrls',
+  'cacheUrls',
+  'maxStalenessMs',
+  'syntax',
 ] as const;
 
 /** What each thread has of its own: the policy, the local cache and its connections. */
 export async function startChecks(
   runtime: Runtime,
-  settings: Settings<(typeof CHECK_SETTINGS)[number]>,
-  { catalog, store, documents, mode }: Cluster,
+  { callers, cacheUrls, maxStalenessMs, syntax }: Config<(typeof CHECK_CONFIG)[number]>,
+  cluster: Cluster,
   { filter, counts }: { filter: Filter; counts: CheckCounts },
-): Promise<{ availability: Availability; routes: Routes }> {
-  const maxStalenessMs = settings.DIBS_MAX_STALENESS_MS;
-  const redis = await connectCache(runtime, settings.DIBS_REDIS_URL);
+): Promise<CheckParts> {
+  const { salt, store } = cluster;
+  const redis = await connectCache(runtime, cacheUrls);
   const cache = await Marks.start(runtime, redis, maxStalenessMs);
-  const limiter = new Limiter(runtime, settings, catalog.salt, redisTally(redis));
-  const { policy } = new RuleBook(documents);
-  const availability = new Availability({
-    salt: catalog.salt,
-    policy,
-    filter,
-    cache,
-    store,
-    maxStalenessMs,
-    mode: () => mode.current.mode,
-  });
-  return { availability, routes: checkRoutes(runtime, { availability, policy, counts, limiter }) };
+  const limiter = new Limiter(runtime, callers, salt, redisTally(redis));
+  const { policy } = new WordRules(cluster, syntax);
+  const phase = (): Phase => cluster.phase.current.mode;
+  const availability = new Availability({ salt, policy, filter, cache, store, maxStalenessMs, phase });
+  return { availability, policy, counts, limiter, callers };
 }

@@ -1,54 +1,54 @@
-import { CheckCounts } from '@dibs/availability';
-import { BeatClock, beatClocksOf, LOG_SETTINGS, logAddress, shardLogsOf } from '@dibs/changes';
+import { BeatClock, beatClocksOf, shardLogsOf } from '@dibs/changes';
+import { CheckCounts } from '@dibs/check';
 import { SharedFilter } from '@dibs/filter';
-import { listen } from '@dibs/http';
-import { announce, Jobs, JOBS_SETTINGS } from '@dibs/jobs';
-import { readSettings, type Runtime } from '@dibs/runtime';
-import { BUDGETS, joinCluster } from '@dibs/shards';
-import { BUCKET_SETTINGS, exposeFilter, filterStatus, LiveFilter, SnapshotStore } from '@dibs/snapshots';
-import { CHECK_SETTINGS, startChecks } from './checks';
+import type { Runtime } from '@dibs/runtime';
+import { announce, Jobs } from '@dibs/runtime/jobs';
+import { listen, metricsOf } from '@dibs/server';
+import { readConfig } from '@dibs/settings';
+import { exposeFilter, filterStatus, LiveFilter, SnapshotStore } from '@dibs/snapshots';
+import { BUDGETS, joinCluster } from '@dibs/store';
+import { CHECK_CONFIG, startChecks } from './checks';
 import { Threads } from './threads';
 
 /** The main thread keeps the filter current, and is also the first of the `workers` that serve. */
 export async function serve(runtime: Runtime, { workers = 1 }: { workers?: number }): Promise<void> {
   const threads = new Threads(runtime, workers - 1);
-  const settings = readSettings([...CHECK_SETTINGS, ...LOG_SETTINGS, ...JOBS_SETTINGS, ...BUCKET_SETTINGS]);
-  const cluster = await joinCluster(runtime, settings.DIBS_SHARD_URLS, BUDGETS.checks);
+  const config = readConfig([...CHECK_CONFIG, 'kafka', 'jobs', 'bucket']);
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.checks);
   const filter = new SharedFilter();
-  const counts = CheckCounts.forThreads(workers);
-  const { availability, routes } = await startChecks(runtime, settings, cluster, { filter, counts });
+  const counts = new CheckCounts(() =>
+    Promise.all(threads.ready ? threads.links.map((one) => one.counts()) : []),
+  );
+  const checks = await startChecks(runtime, config, cluster, { filter, counts });
 
+  const address = { ...config.kafka, registryId: cluster.catalog.registryId };
   const clocks = beatClocksOf(cluster);
-  const live = new LiveFilter(SnapshotStore.open(runtime, settings, cluster.catalog), {
+  const live = new LiveFilter(SnapshotStore.open(runtime, config.bucket, cluster.catalog), {
     runtime,
-    maxStalenessMs: settings.DIBS_MAX_STALENESS_MS,
+    maxStalenessMs: config.maxStalenessMs,
     shards: () =>
-      shardLogsOf(cluster, logAddress(settings, cluster.catalog)).map((shard) => ({
+      shardLogsOf(cluster, address).map((shard) => ({
         ...shard,
         clock: clocks.get(shard.number) ?? new BeatClock(),
       })),
     onSegment(segment) {
       filter.use(segment);
-      threads.post({ segment });
+      for (const thread of threads.links) void thread.use.asEvent(segment);
     },
     onChange(changed) {
-      for (const id of changed) availability.forget(id);
-      threads.post({ changed });
+      for (const id of changed) checks.availability.forget(id);
+      for (const thread of threads.links) void thread.forget.asEvent(changed);
     },
   });
   live.start();
-  exposeFilter(runtime.metrics, live);
-  announce(runtime, new Jobs(runtime, settings), 'check-api', () => ({
+  exposeFilter(runtime, live);
+  announce(runtime, new Jobs(runtime, config.jobs), 'check-api', async () => ({
+    settings: config.mustMatch,
     filter: filterStatus(live),
-    checks: counts.status(),
+    checks: await counts.status(),
   }));
 
-  const url = await listen(runtime, settings, [routes], {
-    isReady: () => live.settled && threads.ready,
-    sharePort: workers > 1,
-  });
-  await threads.start(
-    { port: Number(new URL(url).port || 80), counts: counts.buffer, segments: filter.segments },
-    () => live.settled,
-  );
+  const probes = { isReady: () => live.settled && threads.ready, metrics: () => metricsOf(runtime, counts) };
+  const url = await listen(runtime, config, { checks, ...probes, sharePort: workers > 1 });
+  await threads.start({ port: Number(new URL(url).port || 80), segments: filter.segments }, probes);
 }

@@ -1,29 +1,44 @@
 import { once } from 'node:events';
 import { type MessagePort, Worker } from 'node:worker_threads';
+import type { CountsReading } from '@dibs/check';
 import type { SharedSegment } from '@dibs/filter';
 import type { NameId } from '@dibs/names';
 import { type Runtime, SetupError } from '@dibs/runtime';
+import type { Probes } from '@dibs/server';
+import { type BirpcReturn, createBirpc } from 'birpc';
+
+const ANSWER_WAIT_MS = 5000;
 
 export interface ThreadData {
   readonly thread: number;
   readonly port: number;
-  readonly counts: SharedArrayBuffer;
   readonly segments: SharedSegment[];
 }
 
-export type News =
-  { readonly segment: SharedSegment } | { readonly changed: readonly NameId[] } | { readonly stop: true };
+/** What the main thread can ask of another. Each of those can ask it for the probes. */
+export interface ThreadCalls {
+  use(segment: SharedSegment): void;
+  forget(ids: readonly NameId[]): void;
+  counts(): Promise<CountsReading>;
+  stop(): void;
+}
 
-/** A probe may land on any thread, and only the main one knows the answer. */
-export interface Question {
-  readonly about: 'readiness' | 'metrics';
-  readonly answers: MessagePort;
+/** Offers `own` functions to the thread at the other end of the port, and gives that thread's. */
+export function link<Theirs extends object>(port: MessagePort | Worker, own: object): BirpcReturn<Theirs> {
+  return createBirpc<Theirs>(
+    { ...own },
+    {
+      post: (message) => port.postMessage(message),
+      on: (receive) => port.on('message', receive),
+      timeout: ANSWER_WAIT_MS,
+    },
+  );
 }
 
 /** The threads that serve checks besides the main one. If one fails, so does the process. */
 export class Threads {
   ready = false;
-  private readonly workers: Worker[] = [];
+  readonly links: BirpcReturn<ThreadCalls>[] = [];
 
   constructor(
     private readonly runtime: Runtime,
@@ -38,31 +53,21 @@ export class Threads {
   }
 
   /** Returns when they all listen. */
-  async start(data: Omit<ThreadData, 'thread'>, isLoaded: () => boolean): Promise<void> {
-    for (let thread = 1; thread <= this.count; thread++) {
+  async start(data: Omit<ThreadData, 'thread'>, probes: Probes): Promise<void> {
+    const listening = Array.from({ length: this.count }, (_, at) => {
       const worker = new Worker(new URL('check-thread.js', import.meta.url), {
-        workerData: { ...data, thread },
+        workerData: { ...data, thread: at + 1 },
       });
       const exit = new Promise((resolve) => worker.once('exit', resolve));
+      const calls = link<ThreadCalls>(worker, probes);
+      this.links.push(calls);
       this.runtime.onStop(() => {
-        worker.postMessage({ stop: true } satisfies News);
-        return exit;
+        this.ready = false;
+        return Promise.all([calls.stop.asEvent(), exit]);
       });
-      worker.on('message', (message: Question | 'listening') => {
-        if (message === 'listening') return;
-        const answer =
-          message.about === 'metrics'
-            ? this.runtime.metrics.metrics()
-            : Promise.resolve(this.ready && isLoaded());
-        void answer.then((value) => message.answers.postMessage(value));
-      });
-      this.workers.push(worker);
-    }
-    await Promise.all(this.workers.map((worker) => once(worker, 'message')));
+      return once(worker, 'message');
+    });
+    await Promise.all(listening);
     this.ready = true;
-  }
-
-  post(news: News): void {
-    for (const worker of this.workers) worker.postMessage(news);
   }
 }

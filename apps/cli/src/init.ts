@@ -1,35 +1,33 @@
-import { createConnector, createLogTopics, LOG_SETTINGS, logAddress } from '@dibs/changes';
-import { createEventTopics } from '@dibs/events';
-import { createLog, messageOf, readSettings, Runtime, type SettingName, SetupError } from '@dibs/runtime';
-import { BUDGETS, joinCluster, migrate, setUpCluster } from '@dibs/shards';
-import { Bucket, BUCKET_SETTINGS } from '@dibs/snapshots';
+import { createConnector, createEventTopics, createLogTopics } from '@dibs/changes';
+import { createLog, messageOf, Runtime, SetupError } from '@dibs/runtime';
+import { readConfig, type SettingName } from '@dibs/settings';
+import { Bucket } from '@dibs/snapshots';
+import { BUDGETS, joinCluster, setUpCluster, upgradeSchema } from '@dibs/store';
 
 /** Every step makes only what is missing, so `init` is safe to repeat. */
 export async function init(): Promise<void> {
-  const settings = readSettings([...LOG_SETTINGS, ...BUCKET_SETTINGS, 'DIBS_SHARD_URLS', 'DIBS_CONNECT_URL']);
-  const urls = settings.DIBS_SHARD_URLS;
+  const {
+    shardUrls: urls,
+    kafka,
+    bucket,
+    connectUrl,
+  } = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl']);
   const runtime = new Runtime(createLog('init', 'warn'));
   try {
     const catalog = await step('schema and catalog', 'DIBS_SHARD_URLS', setUpCluster(urls));
-    const address = logAddress(settings, catalog);
+    const address = { ...kafka, registryId: catalog.registryId };
     const { shards } = await joinCluster(runtime, urls, BUDGETS.background);
     // Shards that were added later need not be listed.
-    await Promise.all(shards.map(({ db }) => migrate(db)));
-    await step(
-      'change logs',
-      'DIBS_KAFKA_BROKERS',
-      createLogTopics(
-        address,
-        shards.map(({ number }) => number),
-      ),
-    );
-    await step('event topics', 'DIBS_KAFKA_BROKERS', createEventTopics(address.brokers));
-    await step('bucket', 'DIBS_S3_ENDPOINT', new Bucket(runtime, settings).create());
+    await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
+    const numbers = shards.map(({ number }) => number);
+    await step('change logs', 'DIBS_KAFKA_BROKERS', createLogTopics(address, numbers));
+    await step('event topics', 'DIBS_KAFKA_BROKERS', createEventTopics(kafka));
+    await step('bucket', 'DIBS_S3_ENDPOINT', new Bucket(runtime, bucket).create());
     for (const shard of shards) {
       await step(
         `connector of shard ${shard.number}`,
         'DIBS_CONNECT_URL',
-        createConnector(settings.DIBS_CONNECT_URL, address, shard),
+        createConnector(connectUrl, address, shard),
       );
     }
     console.log(`registry ${catalog.registryId} is ready`);

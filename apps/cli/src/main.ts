@@ -1,16 +1,16 @@
 #!/usr/bin/env node
-import { RULE_KINDS } from '@dibs/names';
+import { RULE_KINDS } from '@dibs/contract';
 import { withoutSecrets } from '@dibs/runtime';
 import { Argument, Command, Option } from 'commander';
 import { version } from '../../../package.json';
 import { check, register } from './names';
-import { listSnapshots, rebuildSnapshot, status } from './operations';
 import { wholeNumber } from './options';
 import { reportFailure } from './output';
 import { plan } from './plan';
-import { addRule, listRules, previewRule, removeRule } from './rules';
 import { serve, SERVICES, start } from './services';
+import { listSnapshots, rebuildSnapshot, status } from './status';
 import { erase, explain, grant, history, support } from './support';
+import { addRule, listRules, previewRule, removeRule } from './word-rules';
 
 const program = new Command('dibs')
   .description('A username registry.')
@@ -97,7 +97,7 @@ supportCommand('transfer', 'move a name to another owner')
 supportCommand('lock', 'stop rename, release, erase and expiry').action(support('lock'));
 supportCommand('unlock', 'lift a lock').action(support('unlock'));
 
-const adoption = (): Promise<typeof import('./adoption')> => import('./adoption');
+const importer = (): Promise<typeof import('./importer')> => import('./importer');
 function sourceCommand(name: string, description: string): Command {
   return clientCommand(
     program,
@@ -116,7 +116,7 @@ function sourceCommand(name: string, description: string): Command {
 sourceCommand('import', 'bring in existing accounts, or restore an export')
   .option('--dry-run', 'write nothing')
   .option('--restart', 'read the sources again, even if a run was interrupted')
-  .action(lazily(adoption, 'importSources'));
+  .action(lazily(importer, 'importSources'));
 sourceCommand('verify', 'compare the registry with its source')
   .option('--repair', 'make the registry match')
   .option(
@@ -133,23 +133,23 @@ sourceCommand('verify', 'compare the registry with its source')
     '--as-of <time>',
     'when the source was dumped, such as 2026-01-31T23:00:00Z; later writes are not compared (default: now)',
   )
-  .action(lazily(adoption, 'verify'));
+  .action(lazily(importer, 'verify'));
 clientCommand(
   program,
   'export [file]',
   'write everything as JSON Lines, to a new file or to standard output',
-).action(lazily(adoption, 'exportAll'));
+).action(lazily(importer, 'exportAll'));
 clientCommand(
   program.command('restore').description('manage the restore of an export, which "import" begins'),
   'abort',
   'discard a restore that has not finished, which leaves the registry empty',
-).action(lazily(adoption, 'abortRestore'));
+).action(lazily(importer, 'abortRestore'));
 const migration = program.command('migration').description('move in while another system is the authority');
 clientCommand(migration, 'begin', 'skip the policy, and call no name available').action(
-  lazily(adoption, 'beginMigration'),
+  lazily(importer, 'beginMigration'),
 );
 clientCommand(migration, 'finish', 'make dibs the authority, after a clean verify').action(
-  lazily(adoption, 'finishMigration'),
+  lazily(importer, 'finishMigration'),
 );
 
 const resharding = (): Promise<typeof import('./reshard')> => import('./reshard');

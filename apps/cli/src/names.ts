@@ -1,4 +1,4 @@
-import { BATCH_MAX, type BatchResult } from '@dibs/client';
+import { BATCH_MAX, type BatchResult } from '@dibs/contract';
 import { connect, connectAnonymously } from './connect';
 import { type Format, print } from './output';
 

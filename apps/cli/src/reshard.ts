@@ -1,26 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ChangeLog, createConnector, createLogTopics, deleteConnector, presentOf } from '@dibs/changes';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readConfig, readSetting, SETTINGS } from '@dibs/settings';
 import {
-  ChangeLog,
-  createConnector,
-  createLogTopics,
-  deleteConnector,
-  LOG_SETTINGS,
-  logAddress,
-  presentOf,
-} from '@dibs/changes';
-import { addShard, Reshard, type RunOptions, type RunResult } from '@dibs/reshard';
-import { createLog, readSettings, Runtime, SETTINGS } from '@dibs/runtime';
-import { BUDGETS, type Cluster, DOCUMENT_POLL_MS, joinCluster, slotsIn } from '@dibs/shards';
-import { reshardLine } from './operations';
+  addShard,
+  BUDGETS,
+  type Cluster,
+  DOCUMENT_POLL_MS,
+  joinCluster,
+  Reshard,
+  type RunOptions,
+  type RunResult,
+  slotsIn,
+} from '@dibs/store';
 import { type Format, print, withProgress } from './output';
+import { reshardLine } from './status';
 
 /** These commands work on the shards themselves, with the services' settings. */
 async function onCluster<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> {
   const runtime = new Runtime(createLog('dibs', 'silent'));
   try {
-    return await work(
-      await joinCluster(runtime, readSettings(['DIBS_SHARD_URLS']).DIBS_SHARD_URLS, BUDGETS.background),
-    );
+    return await work(await joinCluster(runtime, readSetting('DIBS_SHARD_URLS'), BUDGETS.background));
   } finally {
     await runtime.stop();
   }
@@ -31,12 +31,12 @@ export async function add(url: string, format: Format): Promise<void> {
     throw new Error(
       'give one URL, as mysql://user:password@host:3306/database, with the password percent-encoded',
     );
-  const settings = readSettings([...LOG_SETTINGS, 'DIBS_CONNECT_URL']);
+  const { kafka, connectUrl } = readConfig(['kafka', 'connectUrl']);
   const shard = await onCluster((cluster) =>
     addShard(cluster, url, async (shard) => {
-      const address = logAddress(settings, cluster.catalog);
+      const address = { ...kafka, registryId: cluster.catalog.registryId };
       await createLogTopics(address, [shard.number]);
-      await createConnector(settings.DIBS_CONNECT_URL, address, shard);
+      await createConnector(connectUrl, address, shard);
       const log = new ChangeLog(address, shard.number);
       return presentOf(log, shard.heartbeat).finally(() => log.close());
     }),
@@ -80,7 +80,7 @@ export async function status(format: Format): Promise<void> {
 }
 
 export async function finish(format: Format): Promise<void> {
-  const { DIBS_CONNECT_URL, DIBS_NAMESPACE } = readSettings(['DIBS_CONNECT_URL', 'DIBS_NAMESPACE']);
+  const [connectUrl, namespace] = [readSetting('DIBS_CONNECT_URL'), readSetting('DIBS_NAMESPACE')];
   const retired = await withProgress((show) =>
     onCluster((cluster) =>
       new Reshard(cluster).finish((done, total) => show(done / total, 'deleting old copies')),
@@ -88,7 +88,7 @@ export async function finish(format: Format): Promise<void> {
   );
   // A worker that has not heard yet would make the connector again.
   if (retired.length > 0) await sleep(3 * DOCUMENT_POLL_MS);
-  for (const shard of retired) await deleteConnector(DIBS_CONNECT_URL, DIBS_NAMESPACE, shard);
+  for (const shard of retired) await deleteConnector(connectUrl, namespace, shard);
   print(format, { retired }, [
     'the old copies are deleted',
     ...retired.map((shard) => `shard ${shard} is retired, and can be switched off`),

@@ -1,4 +1,5 @@
-import { createLog, readSettings, Runtime } from '@dibs/runtime';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readSetting } from '@dibs/settings';
 import { collectDefaultMetrics } from 'prom-client';
 
 const STOP_MAX_MS = 15_000;
@@ -20,7 +21,7 @@ export function start(options: { data: string; port?: string }): Promise<void> {
 }
 
 async function runUntilSignal(name: string, begin: (runtime: Runtime) => Promise<unknown>): Promise<void> {
-  const runtime = new Runtime(createLog(name, readSettings(['DIBS_LOG_LEVEL']).DIBS_LOG_LEVEL));
+  const runtime = new Runtime(createLog(name, readSetting('DIBS_LOG_LEVEL')));
   let signalled: Promise<'stopping'> | undefined;
   try {
     for (;;) {

@@ -1,4 +1,5 @@
-import type { HistoryEntry, NameRecord, SupportActions } from '@dibs/client';
+import type { SupportActions } from '@dibs/client';
+import type { HistoryEntry, NameRecord } from '@dibs/contract';
 import { connect } from './connect';
 import { type Format, print } from './output';
 
@@ -20,16 +21,8 @@ export function support(action: keyof SupportActions): (name: string, options: O
   };
 }
 
-export async function grant(
-  name: string,
-  { owner, json, ttlSeconds, actor, reason }: Options,
-): Promise<void> {
-  const granted = await connect('admin').grant(name, {
-    ownerId: owner,
-    actor,
-    reason,
-    ttlSeconds,
-  });
+export async function grant(name: string, { owner, json, ...rest }: Options): Promise<void> {
+  const granted = await connect('admin').grant(name, { ...rest, ownerId: owner });
   print({ json }, granted, [
     `${owner} may register ${name} until ${granted.expiresAt}, with the grant ${granted.grant}`,
   ]);

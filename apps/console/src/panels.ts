@@ -57,6 +57,7 @@ export function troubles(status: Status): string[] {
       ? ['check-api', 'register-api', 'sync-worker', 'bloom-builder']
       : [];
   const found = [
+    ...(status.disagreements ?? []),
     ...shards.flatMap((shard) => (isFailed(shard) ? `shard ${shard.number} is down` : [])),
     ...logs.flatMap(({ shard, hole, lagMs }) =>
       hole ? `log ${shard} has a hole` : (lagMs ?? Infinity) > LAG_WARNING_MS ? `log ${shard} lags` : [],

@@ -1,79 +1,49 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Availability, CheckCounts } from '@dibs/availability';
+import { Availability, CheckCounts, Limiter } from '@dibs/check';
 import { LocalFilter } from '@dibs/filter';
-import { checkRoutes, listen, LISTEN_SETTINGS, type Operations, registryRoutes } from '@dibs/http';
-import { LIMIT_SETTINGS, Limiter } from '@dibs/limits';
-import { sweep, SWEEP_INTERVAL_MS } from '@dibs/registry';
-import { readSettings, type Runtime } from '@dibs/runtime';
-import { openStorage, registryOn, setUpShards, SqliteDatabase, useShard } from '@dibs/shards';
+import { ledgerOn, sweep, SWEEP_INTERVAL_MS, useCasesOn, type WriteListener } from '@dibs/registry';
+import type { Runtime } from '@dibs/runtime';
+import { listen, type Monitor } from '@dibs/server';
+import { readConfig } from '@dibs/settings';
+import { openEmbedded } from '@dibs/store';
 import { keysOf } from './keys';
 
 const GROWTH_CHECK_MS = 10_000;
 
 /** The whole registry in one process, on one SQLite file. Returns its URL. */
 export async function serve(runtime: Runtime, options: { data: string; port?: string }): Promise<string> {
-  const settings = readSettings(
-    [
-      ...LISTEN_SETTINGS,
-      ...LIMIT_SETTINGS,
-      'DIBS_MAX_STALENESS_MS',
-      'DIBS_FILTER_MIN_CAPACITY',
-      'DIBS_FILTER_MAX_CAPACITY',
-    ],
-    {
-      DIBS_PORT: options.port,
-    },
-  );
-  mkdirSync(options.data, { recursive: true, mode: 0o700 });
-  const db = new SqliteDatabase(join(options.data, 'dibs.sqlite'));
-  runtime.onStop(() => db.close());
-  const keys = keysOf(options.data, runtime.log);
-
-  const storage = await openStorage(runtime, [db], await setUpShards([db]));
-  useShard(runtime, storage, db);
-  const { catalog, store, mode } = storage;
-  const filter = new LocalFilter(store, {
-    min: settings.DIBS_FILTER_MIN_CAPACITY,
-    max: settings.DIBS_FILTER_MAX_CAPACITY,
+  const config = readConfig(['listen', 'callers', 'syntax', 'periods', 'maxStalenessMs', 'sizing'], {
+    DIBS_PORT: options.port,
   });
+  const { callers, maxStalenessMs } = config;
+  mkdirSync(options.data, { recursive: true, mode: 0o700 });
+  const file = join(options.data, 'dibs.sqlite');
+  const storage = await openEmbedded(runtime, file);
+  const keys = keysOf(options.data, runtime.log);
+  const { salt, store } = storage;
+
+  const filter = new LocalFilter(store, config.sizing);
   await filter.grow();
   runtime.every(GROWTH_CHECK_MS, 'growing the filter', () => filter.grow());
 
-  const parts = registryOn(storage, {
-    alone: true,
-    onWrite({ id }) {
-      filter.add(id);
-      availability.forget(id);
-    },
-  });
-  const { policy } = parts.rules;
-  const maxStalenessMs = settings.DIBS_MAX_STALENESS_MS;
-  const availability = new Availability({
-    salt: catalog.salt,
-    policy,
-    filter,
-    store,
-    maxStalenessMs,
-    mode: () => mode.current.mode,
-  });
-  runtime.every(SWEEP_INTERVAL_MS, 'sweeping', (signal) => sweep(parts.registry.ledger, signal));
+  const onWrite: WriteListener = ({ id }) => {
+    filter.add(id);
+    availability.forget(id);
+  };
+  const useCases = useCasesOn(storage, { ...config, onWrite });
+  const ledger = ledgerOn(storage, onWrite);
+  const { policy } = useCases.wordRules;
+  const availability = new Availability({ salt, policy, filter, store, maxStalenessMs, phase: ledger.phase });
+  runtime.every(SWEEP_INTERVAL_MS, 'sweeping', (signal) => sweep(ledger, signal));
 
-  const counts = CheckCounts.forThreads(1);
-  const status: Operations['status'] = () =>
-    Promise.resolve({
-      mode: 'embedded',
-      registryId: catalog.registryId,
-      shards: [{ number: 0, address: db.label }],
-      nodes: [{ service: 'dibs', name: String(process.pid), checks: counts.status() }],
-    });
-  return listen(runtime, { ...settings, ...keys }, [
-    checkRoutes(runtime, {
-      availability,
-      policy,
-      counts,
-      limiter: new Limiter(runtime, settings, catalog.salt),
-    }),
-    registryRoutes(runtime, { ...parts, operations: { status } }),
-  ]);
+  const counts = new CheckCounts();
+  const status: Monitor['status'] = async () => ({
+    mode: 'embedded',
+    registryId: storage.catalog.registryId,
+    shards: [{ number: 0, address: file }],
+    nodes: [{ service: 'dibs', name: String(process.pid), checks: await counts.status() }],
+  });
+  const checks = { availability, policy, counts, callers, limiter: new Limiter(runtime, callers, salt) };
+  return listen(runtime, { ...config, keys }, { checks, registry: { ...useCases, monitor: { status } } });
 }

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { KEY_SETTINGS } from '@dibs/http';
-import { type Log, rawSetting, readSettings, type Settings } from '@dibs/runtime';
+import type { Log } from '@dibs/runtime';
+import { type Config, rawSetting, readConfig } from '@dibs/settings';
 
 /** Keys from the environment; those that it lacks are made once, and kept in a file that a shell can source. */
-export function keysOf(folder: string, log: Log): Settings<(typeof KEY_SETTINGS)[number]> {
-  const missing = KEY_SETTINGS.filter((name) => !rawSetting(name));
-  if (missing.length === 0) return readSettings(KEY_SETTINGS);
+export function keysOf(folder: string, log: Log): Config<'keys'>['keys'] {
+  const missing = (['DIBS_SERVICE_KEY', 'DIBS_ADMIN_KEY'] as const).filter((name) => !rawSetting(name));
+  if (missing.length === 0) return readConfig(['keys']).keys;
 
   const file = join(folder, 'keys.env');
   const kept = existsSync(file) ? parseEnv(readFileSync(file, 'utf8')) : {};
@@ -17,5 +17,5 @@ export function keysOf(folder: string, log: Log): Settings<(typeof KEY_SETTINGS)
     writeFileSync(file, `export ${name}=${kept[name]}\n`, { flag: 'a', mode: 0o600, flush: true });
   }
   log.info({ file }, 'the API keys are in this file');
-  return readSettings(KEY_SETTINGS, Object.fromEntries(missing.map((name) => [name, kept[name]])));
+  return readConfig(['keys'], Object.fromEntries(missing.map((name) => [name, kept[name]]))).keys;
 }

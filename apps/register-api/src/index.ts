@@ -1,34 +1,34 @@
-import { untilLogsKeepUp } from '@dibs/changes';
-import { KEY_SETTINGS, listen, LISTEN_SETTINGS, registryRoutes } from '@dibs/http';
-import { announce, Jobs, JOBS_SETTINGS } from '@dibs/jobs';
-import { connectCache, Marks, RedisGate } from '@dibs/marks';
-import { heal, HEAL_INTERVAL_MS } from '@dibs/reshard';
-import { readSettings, type Runtime } from '@dibs/runtime';
-import { BUDGETS, HEARTBEAT_INTERVAL_MS, joinCluster, registryOn } from '@dibs/shards';
-import { BUCKET_SETTINGS, Rebuilds, SnapshotStore } from '@dibs/snapshots';
-import { clusterStatus } from '@dibs/status';
+import { connectCache, MARK_RETRY_QUEUE, Marks, RedisGate } from '@dibs/check';
+import { useCasesOn } from '@dibs/registry';
+import type { Runtime } from '@dibs/runtime';
+import { announce, Jobs } from '@dibs/runtime/jobs';
+import { listen, monitorCluster } from '@dibs/server';
+import { readConfig } from '@dibs/settings';
+import { REBUILD_QUEUE, Rebuilds, SnapshotStore } from '@dibs/snapshots';
+import { BUDGETS, heal, HEAL_INTERVAL_MS, HEARTBEAT_INTERVAL_MS, joinCluster } from '@dibs/store';
 
 export async function serve(runtime: Runtime): Promise<void> {
-  const settings = readSettings([
-    ...LISTEN_SETTINGS,
-    ...KEY_SETTINGS,
-    ...JOBS_SETTINGS,
-    ...BUCKET_SETTINGS,
-    'DIBS_SHARD_URLS',
-    'DIBS_REDIS_URL',
-    'DIBS_MAX_STALENESS_MS',
+  const config = readConfig([
+    'listen',
+    'keys',
+    'jobs',
+    'bucket',
+    'shardUrls',
+    'cacheUrls',
+    'maxStalenessMs',
+    'syntax',
+    'periods',
   ]);
-  const cluster = await joinCluster(runtime, settings.DIBS_SHARD_URLS, BUDGETS.writes);
-  const redis = await connectCache(runtime, settings.DIBS_REDIS_URL);
-  const marks = await Marks.start(runtime, redis, settings.DIBS_MAX_STALENESS_MS);
-  const jobs = new Jobs(runtime, settings);
-  const rebuilds = new Rebuilds(jobs, SnapshotStore.open(runtime, settings, cluster.catalog));
-
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.writes);
+  const redis = await connectCache(runtime, config.cacheUrls);
+  const marks = await Marks.start(runtime, redis, config.maxStalenessMs);
+  const jobs = new Jobs(runtime, config.jobs);
+  const rebuilds = new Rebuilds(jobs, SnapshotStore.open(runtime, config.bucket, cluster.catalog));
   const gate = new RedisGate(redis);
-  const parts = registryOn(cluster, {
+  const useCases = useCasesOn(cluster, {
+    ...config,
     gate,
     onWrite: (row, beganAt) => void marks.noteChange(row, beganAt),
-    pace: () => untilLogsKeepUp(cluster),
   });
 
   cluster.eachShard((shard, scope) => {
@@ -37,7 +37,15 @@ export async function serve(runtime: Runtime): Promise<void> {
     );
     scope.every(HEAL_INTERVAL_MS, `reopening the slots of shard ${shard.number}`, () => heal(cluster, shard));
   });
-  announce(runtime, jobs, 'register-api', () => ({ contested: gate.mostContested() }));
-  const operations = { status: clusterStatus(cluster, jobs, rebuilds), rebuilds };
-  await listen(runtime, settings, [registryRoutes(runtime, { ...parts, operations })]);
+  announce(runtime, jobs, 'register-api', () => ({
+    settings: config.mustMatch,
+    contested: gate.mostContested(),
+  }));
+  const monitor = monitorCluster(runtime, {
+    cluster,
+    jobs,
+    rebuilds,
+    queueNames: [MARK_RETRY_QUEUE, REBUILD_QUEUE],
+  });
+  await listen(runtime, config, { registry: { ...useCases, monitor } });
 }

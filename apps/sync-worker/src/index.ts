@@ -1,38 +1,31 @@
-import {
-  beatClocksOf,
-  DurableReader,
-  LOG_SETTINGS,
-  logAddress,
-  supervise,
-  SUPERVISE_MS,
-} from '@dibs/changes';
-import { EventSink } from '@dibs/events';
-import { listen, LISTEN_SETTINGS } from '@dibs/http';
-import { announce, Jobs, JOBS_SETTINGS } from '@dibs/jobs';
-import { connectCache, Marks, MarkSink, retryMarks } from '@dibs/marks';
-import { countStuckRenames, Ledger, sweep, SWEEP_INTERVAL_MS } from '@dibs/registry';
-import { readSettings, type Runtime } from '@dibs/runtime';
-import { BUDGETS, joinCluster } from '@dibs/shards';
+import { beatClocksOf, DurableReader, EventSink, supervise, SUPERVISE_MS } from '@dibs/changes';
+import { connectCache, Marks, MarkSink, retryMarks } from '@dibs/check';
+import { countStuckRenames, ledgerOn, sweep, SWEEP_INTERVAL_MS } from '@dibs/registry';
+import type { Runtime } from '@dibs/runtime';
+import { announce, Jobs } from '@dibs/runtime/jobs';
+import { listen } from '@dibs/server';
+import { readConfig } from '@dibs/settings';
+import { BUDGETS, joinCluster } from '@dibs/store';
 
 export async function serve(runtime: Runtime): Promise<void> {
-  const settings = readSettings([
-    ...LISTEN_SETTINGS,
-    ...LOG_SETTINGS,
-    ...JOBS_SETTINGS,
-    'DIBS_CONNECT_URL',
-    'DIBS_SHARD_URLS',
-    'DIBS_REDIS_URL',
-    'DIBS_MAX_STALENESS_MS',
+  const config = readConfig([
+    'listen',
+    'kafka',
+    'jobs',
+    'connectUrl',
+    'shardUrls',
+    'cacheUrls',
+    'maxStalenessMs',
   ]);
-  const cluster = await joinCluster(runtime, settings.DIBS_SHARD_URLS, BUDGETS.background);
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.background);
   const { catalog, store } = cluster;
-  const address = logAddress(settings, catalog);
+  const address = { ...config.kafka, registryId: catalog.registryId };
   const marks = await Marks.start(
     runtime,
-    await connectCache(runtime, settings.DIBS_REDIS_URL),
-    settings.DIBS_MAX_STALENESS_MS,
+    await connectCache(runtime, config.cacheUrls),
+    config.maxStalenessMs,
   );
-  const jobs = new Jobs(runtime, settings);
+  const jobs = new Jobs(runtime, config.jobs);
   const clocks = beatClocksOf(cluster);
 
   const markSink = new MarkSink(marks, clocks, jobs);
@@ -45,16 +38,12 @@ export async function serve(runtime: Runtime): Promise<void> {
   }
   cluster.eachShard((shard, scope) =>
     scope.every(SUPERVISE_MS, `keeping the connector of shard ${shard.number} running`, () =>
-      supervise(settings.DIBS_CONNECT_URL, address, shard, runtime.log),
+      supervise(config.connectUrl, address, shard, runtime.log),
     ),
   );
   retryMarks(jobs, marks, store);
-  const ledger = new Ledger(
-    store,
-    (row, beganAt) => void marks.noteChange(row, beganAt),
-    () => cluster.mode.current.mode,
-  );
+  const ledger = ledgerOn(cluster, (row, beganAt) => void marks.noteChange(row, beganAt));
   runtime.every(SWEEP_INTERVAL_MS, 'sweeping', (signal) => sweep(ledger, signal));
-  announce(runtime, jobs, 'sync-worker');
-  await listen(runtime, settings);
+  announce(runtime, jobs, 'sync-worker', () => ({ settings: config.mustMatch }));
+  await listen(runtime, config);
 }

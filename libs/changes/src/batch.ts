@@ -1,5 +1,5 @@
 import type { Row } from '@dibs/registry';
-import { type Position, rowColumns, type SlotRanges, slotRanges } from '@dibs/shards';
+import { type Position, rowColumns, type SlotRanges, slotRanges } from '@dibs/store';
 import { z } from 'zod';
 
 export interface LogRecord {

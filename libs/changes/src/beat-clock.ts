@@ -1,5 +1,5 @@
 import type { Runtime } from '@dibs/runtime';
-import { type Cluster, type ClusterShard, HEARTBEAT_INTERVAL_MS } from '@dibs/shards';
+import { type Cluster, type ClusterShard, HEARTBEAT_INTERVAL_MS } from '@dibs/store';
 
 const SAMPLES_KEPT = 300;
 

@@ -1,26 +1,15 @@
-import type { Settings } from '@dibs/runtime';
-import type { Catalog, Cluster, ClusterShard, Heartbeat, Position } from '@dibs/shards';
+import type { Cluster, ClusterShard, Position } from '@dibs/store';
 import type { Cluster as Brokers } from 'kafkajs';
 import { advance, type Batch, type LogRecord } from './batch';
-import { brokerConnections } from './kafka';
+import { brokerConnections, type KafkaOptions } from './kafka';
 
 const FETCH_BYTES = 256 * 1024;
 const FETCH_WAIT_MS = 300;
-const HEARTBEAT_WAIT_MS = 30_000;
 
-export interface LogAddress {
-  readonly brokers: readonly string[];
+/** Where one registry's change logs are. */
+export interface LogAddress extends KafkaOptions {
   readonly namespace: string;
   readonly registryId: string;
-}
-
-export const LOG_SETTINGS = ['DIBS_KAFKA_BROKERS', 'DIBS_NAMESPACE'] as const;
-
-export function logAddress(
-  settings: Settings<(typeof LOG_SETTINGS)[number]>,
-  { registryId }: Catalog,
-): LogAddress {
-  return { brokers: settings.DIBS_KAFKA_BROKERS, namespace: settings.DIBS_NAMESPACE, registryId };
 }
 
 export function logTopic(namespace: string, shard: number): string {
@@ -35,7 +24,7 @@ interface Fetched {
   responses: { partitions: { messages: { offset: string; value: Buffer | null }[] }[] }[];
 }
 
-/** One connection to one shard's change log. It keeps no position: the caller says where to read. */
+/** One connection to one shard's change log. It keeps no position: read it through a `Follower`. */
 export class ChangeLog {
   readonly topic: string;
   private connections: Brokers | undefined;
@@ -98,7 +87,7 @@ export class ChangeLog {
   private async use<T>(work: (kafka: Brokers) => Promise<T>): Promise<T> {
     try {
       if (!this.connections) {
-        this.connections = brokerConnections(this.address.brokers);
+        this.connections = brokerConnections(this.address);
         await this.connections.connect();
         await this.connections.addTargetTopic(this.topic);
       }
@@ -110,25 +99,12 @@ export class ChangeLog {
   }
 }
 
-/** A position just after a fresh heartbeat, whose number lets readers notice a hole that begins there. */
-export async function presentOf(log: LogReader, heartbeat: Pick<Heartbeat, 'barrier'>): Promise<Position> {
-  const deadline = performance.now() + HEARTBEAT_WAIT_MS;
-  let position: Position = { offset: await log.end(), beat: 0, beatAtUs: 0 };
-  while (position.beat === 0) {
-    if (performance.now() > deadline)
-      throw new Error(`no heartbeat reached ${log.topic}: is its connector running?`);
-    await heartbeat.barrier();
-    ({ position } = await log.read(position));
-  }
-  return position;
-}
-
 export type LogReader = Pick<ChangeLog, 'topic' | 'read' | 'end' | 'close'>;
 
-/** The shards that are in use now, each with a way to read its log. */
-export function shardLogsOf(
-  cluster: Cluster,
-  address: LogAddress,
-): (ClusterShard & { openLog(): LogReader })[] {
+/** A shard, as those who read its log need it. */
+export type ShardLog = Pick<ClusterShard, 'number' | 'logStart'> & { openLog(): LogReader };
+
+/** The shards that are in use now. */
+export function shardLogsOf(cluster: Cluster, address: LogAddress): (ClusterShard & ShardLog)[] {
   return cluster.shards.map((shard) => ({ ...shard, openLog: () => new ChangeLog(address, shard.number) }));
 }

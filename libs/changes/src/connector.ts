@@ -1,26 +1,15 @@
 import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { SetupError } from '@dibs/runtime';
-import type { ClusterShard } from '@dibs/shards';
+import { type ClusterShard, LOGGED_TABLES } from '@dibs/store';
 import pRetry from 'p-retry';
 import { deadLetterTopic, type LogAddress, logTopic } from './change-log';
 import { createTopics, javaSecurity } from './kafka';
 
-export const LOG_RETENTION_MS = 7 * 24 * 3600 * 1000;
-
-export async function createLogTopics(
-  { brokers, namespace }: LogAddress,
-  shards: readonly number[],
-): Promise<void> {
+export async function createLogTopics(address: LogAddress, shards: readonly number[]): Promise<void> {
+  const { namespace } = address;
   const logs = shards.map((shard) => logTopic(namespace, shard));
-  const partitions = await createTopics(
-    brokers,
-    [...logs, deadLetterTopic(namespace)].map((name) => ({
-      name,
-      partitions: 1,
-      retentionMs: LOG_RETENTION_MS,
-    })),
-  );
+  const partitions = await createTopics(address, [...logs, deadLetterTopic(namespace)], 1);
   const split = logs.find((name) => partitions.get(name) !== 1);
   if (split)
     throw new SetupError(`topic ${split} must have one partition, or its heartbeats vouch for nothing`);
@@ -37,7 +26,7 @@ export async function createConnector(
   const call = (path: string, init?: RequestInit): Promise<Response> =>
     callConnect(connectUrl, name + path, init);
 
-  // A connector with no saved position starts from the present. These beats are then missing, and show the loss.
+  // A connector with no saved position skips to the present. Readers then miss these heartbeats, and so notice the hole.
   await shard.heartbeat.barrier();
   await pRetry(
     async () => {
@@ -110,7 +99,7 @@ function connectorConfig(name: string, address: LogAddress, shard: number, url: 
       1000 + parseInt(hash('sha256', `${address.registryId}/${shard}`).slice(0, 7), 16),
     ),
     'database.include.list': database,
-    'table.include.list': `${database}\\.(username_index|heartbeat)`,
+    'table.include.list': `${database}\\.(${LOGGED_TABLES.join('|')})`,
 
     // Existing rows reach readers through scans, not through the log.
     'snapshot.mode': 'no_data',
@@ -118,8 +107,8 @@ function connectorConfig(name: string, address: LogAddress, shard: number, url: 
     'include.schema.changes': 'false',
     'schema.history.internal.kafka.bootstrap.servers': address.brokers.join(),
     'schema.history.internal.kafka.topic': `${address.namespace}.schema-history.${shard}`,
-    ...javaSecurity('schema.history.internal.producer.'),
-    ...javaSecurity('schema.history.internal.consumer.'),
+    ...javaSecurity(address, 'schema.history.internal.producer.'),
+    ...javaSecurity(address, 'schema.history.internal.consumer.'),
     'schema.history.internal.store.only.captured.databases.ddl': 'true',
     'schema.history.internal.store.only.captured.tables.ddl': 'true',
 

@@ -1,11 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Row } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
-import { type ClusterShard, type Position, writtenSince } from '@dibs/shards';
+import {
+  CHECKPOINT_MS,
+  type ClusterShard,
+  type DURABLE_READERS,
+  Lease,
+  type Position,
+  writtenSince,
+} from '@dibs/store';
 import type { LogRecord } from './batch';
 import { ChangeLog, type LogAddress } from './change-log';
-import { CHECKPOINT_MS, Lease } from './lease';
-import type { DURABLE_READERS } from './passed';
+import { Follower } from './follower';
+
+const STANDBY_MS = 100;
 
 /** Gets every change at least once. Throwing means "offer it again later". */
 export interface Sink {
@@ -21,7 +29,7 @@ export class DurableReader {
   private readonly log: ChangeLog;
   private readonly lease: Lease;
   /** Undefined while another process reads. */
-  private position: Position | undefined;
+  private follower: Follower | undefined;
 
   constructor(
     private readonly runtime: Runtime,
@@ -37,36 +45,37 @@ export class DurableReader {
     const name = `${this.sink.name} of shard ${this.shard.number}`;
     this.runtime.onStop(async () => {
       await this.log.close();
-      if (this.position) await this.lease.save(this.position, 'release');
+      if (this.follower) await this.lease.save(this.follower.position, 'release');
     });
     this.runtime.every(CHECKPOINT_MS, `saving the position for ${name}`, () => this.checkpoint());
-    this.runtime.every(0, `delivering ${name}`, (signal) => this.deliver(signal));
+    this.runtime.every(0, `delivering ${name}`, (signal) => this.follower?.step(signal) ?? sleep(STANDBY_MS));
   }
 
   private async checkpoint(): Promise<void> {
-    if (!this.position) this.position = await this.lease.acquire();
-    else if (!(await this.lease.save(this.position, 'renew'))) this.position = undefined;
+    if (!this.follower) {
+      const position = await this.lease.acquire();
+      this.follower = position && this.followFrom(position);
+    } else if (!(await this.lease.save(this.follower.position, 'renew'))) this.follower = undefined;
   }
 
-  private async deliver(signal: AbortSignal): Promise<void> {
-    const from = this.position;
-    if (!from) return sleep(100);
-    const { rows, hole, unreadable, position } = await this.log.read(from);
-
-    if (unreadable.length > 0) await this.sink.setAside?.(unreadable, this.log.topic);
-    if (hole) {
-      // Every log begins with one: its connector started from what was then the present.
-      this.runtime.log[from.beat === 0 ? 'info' : 'warn'](
-        { shard: this.shard.number, sink: this.sink.name, cause: hole.cause },
-        'recovering a hole from the shard',
-      );
-      await this.shard.heartbeat.barrier();
-      for await (const recovered of writtenSince(this.shard.db, hole.sinceUs)) {
-        signal.throwIfAborted();
-        if (recovered.length > 0) await this.sink.write(recovered, this.shard.number, 0);
-      }
-    }
-    if (rows.length > 0) await this.sink.write(rows, this.shard.number, from.beat);
-    if (this.position === from) this.position = position;
+  private followFrom(position: Position): Follower {
+    const { sink, shard } = this;
+    const follower: Follower = new Follower(this.log, position, {
+      onHole: async ({ cause, sinceUs }, { unreadable }, signal) => {
+        if (unreadable.length > 0) await sink.setAside?.(unreadable, this.log.topic);
+        // Every log begins with a hole, since its connector started from what was then the present.
+        this.runtime.log[follower.position.beat === 0 ? 'info' : 'warn'](
+          { shard: shard.number, sink: sink.name, cause },
+          'recovering a hole from the shard',
+        );
+        await shard.heartbeat.barrier();
+        for await (const recovered of writtenSince(shard.db, sinceUs)) {
+          signal?.throwIfAborted();
+          if (recovered.length > 0) await sink.write(recovered, shard.number, 0);
+        }
+      },
+      onBatch: ({ rows }) => rows.length > 0 && sink.write(rows, shard.number, follower.position.beat),
+    });
+    return follower;
   }
 }

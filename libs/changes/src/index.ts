@@ -1,10 +1,10 @@
-export { type Batch, type Hole, type LogRecord } from './batch';
+export { type Batch, type Hole, advance } from './batch';
 export * from './beat-clock';
 export * from './change-log';
 export * from './connector';
 export * from './durable-reader';
-export { createTopics, kafkaConfig } from './kafka';
-export { readerLagsMs } from './lease';
-export * from './pace';
+export * from './events/event-sink';
+export * from './events/event';
+export { Follower, presentOf } from './follower';
+export { kafkaConfig } from './kafka';
 export * from './supervisor';
-export * from './passed';

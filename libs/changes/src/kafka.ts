@@ -1,5 +1,4 @@
 import { createRequire } from 'node:module';
-import { readSettings } from '@dibs/runtime';
 import kafkajs, { type Cluster, type KafkaConfig, type SASLOptions } from 'kafkajs';
 import pRetry from 'p-retry';
 
@@ -19,18 +18,14 @@ queue.scheduleCheckPendingRequests = function () {
   if (this.pending.length > 0) scheduleCheckPendingRequests.call(this);
 };
 
-function security(): { ssl: boolean; sasl?: SASLOptions & { username: string; password: string } } {
-  const { DIBS_KAFKA_TLS, DIBS_KAFKA_SASL } = readSettings(['DIBS_KAFKA_TLS', 'DIBS_KAFKA_SASL']);
-  const [mechanism, username = '', ...password] = DIBS_KAFKA_SASL?.split(':') ?? [];
-  return {
-    ssl: DIBS_KAFKA_TLS,
-    sasl: mechanism ? { mechanism: mechanism as 'plain', username, password: password.join(':') } : undefined,
-  };
+export interface KafkaOptions {
+  readonly brokers: readonly string[];
+  readonly ssl?: boolean;
+  readonly sasl?: Extract<SASLOptions, { password: string }> | undefined;
 }
 
-/** The same, as the properties of a Java client. */
-export function javaSecurity(prefix: string): Record<string, string> {
-  const { ssl, sasl } = security();
+/** TLS and SASL, as the properties of a Java client. */
+export function javaSecurity({ ssl, sasl }: KafkaOptions, prefix: string): Record<string, string> {
   const protocol = { [`${prefix}security.protocol`]: `${sasl ? 'SASL_' : ''}${ssl ? 'SSL' : 'PLAINTEXT'}` };
   if (!sasl) return protocol;
   const module = sasl.mechanism === 'plain' ? 'plain.PlainLoginModule' : 'scram.ScramLoginModule';
@@ -43,9 +38,10 @@ export function javaSecurity(prefix: string): Record<string, string> {
 }
 
 /** Failures are thrown within seconds, because every caller has its own loop that logs and retries. */
-export function kafkaConfig(brokers: readonly string[]): KafkaConfig {
+export function kafkaConfig({ brokers, ssl, sasl }: KafkaOptions): KafkaConfig {
   return {
-    ...security(),
+    ssl,
+    sasl,
     clientId: 'dibs',
     brokers: [...brokers],
     connectionTimeout: 3000,
@@ -59,9 +55,9 @@ export function kafkaConfig(brokers: readonly string[]): KafkaConfig {
  * Broker connections for fetching at a chosen offset, with no group, no rebalance and no silent reset.
  * kafkajs hands them only to a partition assigner, so a consumer is made and never started.
  */
-export function brokerConnections(brokers: readonly string[]): Cluster {
+export function brokerConnections(kafka: KafkaOptions): Cluster {
   let connections!: Cluster;
-  new Kafka(kafkaConfig(brokers)).consumer({
+  new Kafka(kafkaConfig(kafka)).consumer({
     groupId: 'unused',
     allowAutoTopicCreation: false,
     partitionAssigners: [
@@ -74,38 +70,34 @@ export function brokerConnections(brokers: readonly string[]): Cluster {
   return connections;
 }
 
-export interface Topic {
-  readonly name: string;
-  readonly partitions: number;
-  readonly retentionMs: number;
-}
+const RETENTION_MS = 7 * 24 * 3600 * 1000;
 
 /** Makes the topics that are missing, with the brokers' default replication. Returns each one's partition count. */
 export async function createTopics(
-  brokers: readonly string[],
-  topics: readonly Topic[],
+  kafka: KafkaOptions,
+  names: readonly string[],
+  numPartitions: number,
 ): Promise<Map<string, number>> {
-  const admin = new Kafka(kafkaConfig(brokers)).admin();
+  const admin = new Kafka(kafkaConfig(kafka)).admin();
   try {
     await admin.connect();
     const existing = await admin.listTopics();
     await admin.createTopics({
       // kafkajs's own wait fails on Kafka 4.
       waitForLeaders: false,
-      topics: topics
-        .filter(({ name }) => !existing.includes(name))
-        .map(({ name, partitions, retentionMs }) => ({
+      topics: names
+        .filter((name) => !existing.includes(name))
+        .map((name) => ({
           topic: name,
-          numPartitions: partitions,
+          numPartitions,
           configEntries: [
             { name: 'cleanup.policy', value: 'delete' },
-            { name: 'retention.ms', value: String(retentionMs) },
+            { name: 'retention.ms', value: String(RETENTION_MS) },
             { name: 'retention.bytes', value: '-1' },
           ],
         })),
     });
-    const names = topics.map(({ name }) => name);
-    const made = await pRetry(() => admin.fetchTopicMetadata({ topics: names }), {
+    const made = await pRetry(() => admin.fetchTopicMetadata({ topics: [...names] }), {
       retries: 8,
       minTimeout: 100,
     });

@@ -1,5 +1,5 @@
 import type { Log } from '@dibs/runtime';
-import type { ClusterShard } from '@dibs/shards';
+import type { ClusterShard } from '@dibs/store';
 import pRetry from 'p-retry';
 import type { LogAddress } from './change-log';
 import { callConnect, connectorName, createConnector } from './connector';

@@ -1,157 +1,128 @@
-import type {
-  Account,
-  Explanation,
-  ExportHead,
-  ExportPage,
-  ImportResult,
-  MigrationStatus,
-  Reconciled,
-  Table,
-  Verification,
-  Grant,
-  History,
-  Staff,
-  SupportActions,
-  NameRecord,
-  RebuildJob,
-  Rule,
-  RulePreview,
-  SnapshotInfo,
-  SnapshotSummary,
-  Status,
-  StoredRule,
-} from './api';
+import type { BodyOf, Suspect } from '@dibs/contract';
+import type * as api from './api';
 import { DibsClient } from './client';
-import { nameSegment, queryOf } from './transport';
 
 const POLL_MS = 250;
 
-const desk = (username: string): string => `/v1/admin/usernames/${nameSegment(username)}`;
-
 /** For operators, with the admin key. */
 export class DibsAdmin extends DibsClient {
-  support<Action extends keyof SupportActions>(
+  support<Action extends keyof api.SupportActions>(
     action: Action,
-    username: string,
-    body: Staff & SupportActions[Action],
-  ): Promise<NameRecord> {
-    return this.call('POST', `${desk(username)}/${action}`, body);
+    name: string,
+    body: api.Staff & api.SupportActions[Action],
+  ): Promise<api.NameRecord> {
+    return this.call<`POST /v1/admin/usernames/{name}/${keyof api.SupportActions}`>(
+      `POST /v1/admin/usernames/{name}/${action}`,
+      { params: { name }, body },
+    );
   }
 
-  grant(
-    username: string,
-    body: Staff & { ownerId: string; ttlSeconds?: number | undefined },
-  ): Promise<Grant> {
-    return this.call('POST', `${desk(username)}/grant`, body);
+  grant(name: string, body: BodyOf<'POST /v1/admin/usernames/{name}/grant'>): Promise<api.Grant> {
+    return this.call('POST /v1/admin/usernames/{name}/grant', { params: { name }, body });
   }
 
-  history(username: string, before?: number): Promise<History> {
-    return this.call('GET', `${desk(username)}/history${before ? `?before=${before}` : ''}`);
+  history(name: string, before?: number): Promise<api.History> {
+    return this.call('GET /v1/admin/usernames/{name}/history', { params: { name }, query: { before } });
   }
 
-  explain(username: string): Promise<Explanation> {
-    return this.call('GET', `/v1/admin/explain${queryOf({ username })}`);
+  explain(username: string): Promise<api.Explanation> {
+    return this.call('GET /v1/admin/explain', { query: { username } });
   }
 
-  async rules(): Promise<StoredRule[]> {
-    return (await this.call<{ rules: StoredRule[] }>('GET', '/v1/admin/rules')).rules;
+  async rules(): Promise<api.StoredRule[]> {
+    return [...(await this.call('GET /v1/admin/rules', {})).rules];
   }
 
-  addRule({ kind, pattern }: Rule, note?: string): Promise<StoredRule> {
-    return this.call('POST', '/v1/admin/rules', { kind, pattern, note });
+  addRule({ kind, pattern }: api.Rule, note?: string): Promise<api.StoredRule> {
+    return this.call('POST /v1/admin/rules', { body: { kind, pattern, note } });
   }
 
-  removeRule({ kind, pattern }: Rule): Promise<void> {
-    return this.call('DELETE', `/v1/admin/rules/${kind}/${nameSegment(pattern)}`);
+  removeRule(rule: api.Rule): Promise<void> {
+    return this.call('DELETE /v1/admin/rules/{kind}/{pattern}', { params: rule });
   }
 
   previewRule(
-    { kind, pattern }: Rule,
+    { kind, pattern }: api.Rule,
     on: { usernames?: readonly string[]; after?: string },
-  ): Promise<RulePreview> {
-    return this.call('POST', '/v1/admin/rules/preview', { kind, pattern, ...on });
+  ): Promise<api.RulePreview> {
+    return this.call('POST /v1/admin/rules/preview', { body: { kind, pattern, ...on } });
   }
 
-  async importAccounts(accounts: readonly Account[], dryRun = false): Promise<ImportResult[]> {
-    return (await this.call<{ results: ImportResult[] }>('POST', '/v1/admin/import', { accounts, dryRun }))
-      .results;
+  async importAccounts(accounts: readonly api.Account[], dryRun = false): Promise<api.ImportResult[]> {
+    return [...(await this.call('POST /v1/admin/import', { body: { accounts, dryRun } })).results];
   }
 
-  migration(step: 'begin' | 'finish'): Promise<MigrationStatus> {
-    return this.call('POST', `/v1/admin/migration/${step}`);
+  migration(step: 'begin' | 'finish'): Promise<api.MigrationStatus> {
+    return this.call(`POST /v1/admin/migration/${step}`, {});
   }
 
-  beginVerification(run: {
-    source: string;
-    repair: boolean;
-    asOf?: string | undefined;
-  }): Promise<Verification> {
-    return this.call('POST', '/v1/admin/verifications', run);
+  beginVerification(body: BodyOf<'POST /v1/admin/verifications'>): Promise<api.Verification> {
+    return this.call('POST /v1/admin/verifications', { body });
   }
 
-  /** A name without an owner is one that the source lacks. */
-  async reconcile(
-    id: string,
-    names: readonly (Partial<Account> & { username: string })[],
-    dryRun = false,
-  ): Promise<Reconciled[]> {
-    return (
-      await this.call<{ results: Reconciled[] }>('POST', `/v1/admin/verifications/${id}/names`, {
-        names,
-        dryRun,
-      })
-    ).results;
+  async reconcile(id: string, names: readonly Suspect[], dryRun = false): Promise<api.Reconciled[]> {
+    const request = { params: { id }, body: { names, dryRun } };
+    return [...(await this.call('POST /v1/admin/verifications/{id}/names', request)).results];
   }
 
   endVerification(
     id: string,
     names: number,
-    rows?: Pick<Verification, 'unreadable' | 'accepted'>,
-  ): Promise<Verification> {
-    return this.call('POST', `/v1/admin/verifications/${id}/end`, { names, ...rows });
+    rows?: Pick<api.Verification, 'unreadable' | 'accepted'>,
+  ): Promise<api.Verification> {
+    return this.call('POST /v1/admin/verifications/{id}/end', { params: { id }, body: { names, ...rows } });
   }
 
-  exportHead(): Promise<ExportHead> {
-    return this.call('GET', '/v1/admin/export');
+  exportHead(): Promise<api.ExportHead> {
+    return this.call('GET /v1/admin/export', {});
   }
 
   exportPage(
-    table: Table,
+    table: api.Table,
     after?: string,
     within?: { until?: string | undefined; sinceUs?: number },
-  ): Promise<ExportPage> {
-    return this.call('GET', `/v1/admin/export/rows${queryOf({ table, after, ...within })}`);
+  ): Promise<api.ExportPage> {
+    return this.call('GET /v1/admin/export/rows', { query: { table, after, ...within } });
   }
 
-  restore(step: 'begin' | 'rows' | 'finish', body: object): Promise<{ restored: number; done?: boolean }> {
-    return this.call('POST', `/v1/admin/restore/${step}`, body);
+  restore(
+    step: 'begin' | 'rows' | 'finish',
+    body:
+      | BodyOf<'POST /v1/admin/restore/begin'>
+      | BodyOf<'POST /v1/admin/restore/rows'>
+      | BodyOf<'POST /v1/admin/restore/finish'>,
+  ): Promise<{ restored: number; done?: boolean }> {
+    return this.call(`POST /v1/admin/restore/${step}`, { body });
   }
 
   /** Empties a registry whose restore has not finished, and does nothing to any other. */
   async abortRestore(): Promise<void> {
-    while (!(await this.call<{ done: boolean }>('POST', '/v1/admin/restore/abort')).done);
+    while (!(await this.call('POST /v1/admin/restore/abort', {})).done);
   }
 
-  rebuildSnapshot(full: boolean): Promise<RebuildJob> {
-    return this.call('POST', '/v1/admin/snapshots', { full });
+  rebuildSnapshot(full: boolean): Promise<api.RebuildJob> {
+    return this.call('POST /v1/admin/snapshots', { body: { full } });
   }
 
   /** Follows the job to its end. `onPoll` may throw to give up. */
-  async finishedRebuild(job: RebuildJob, onPoll?: (job: RebuildJob) => unknown): Promise<SnapshotSummary> {
+  async finishedRebuild(
+    job: api.RebuildJob,
+    onPoll?: (job: api.RebuildJob) => unknown,
+  ): Promise<api.SnapshotSummary> {
     while (job.state === 'waiting' || job.state === 'running') {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      job = await this.call('GET', `/v1/admin/snapshots/jobs/${encodeURIComponent(job.id)}`);
+      job = await this.call('GET /v1/admin/snapshots/jobs/{id}', { params: { id: job.id } });
       await onPoll?.(job);
     }
     if (job.state === 'failed') throw new Error(`the rebuild failed: ${job.error}`);
     return job.snapshot;
   }
 
-  async snapshots(): Promise<SnapshotInfo[]> {
-    return (await this.call<{ snapshots: SnapshotInfo[] }>('GET', '/v1/admin/snapshots')).snapshots;
+  async snapshots(): Promise<api.SnapshotInfo[]> {
+    return [...(await this.call('GET /v1/admin/snapshots', {})).snapshots];
   }
 
-  status(): Promise<Status> {
-    return this.call('GET', '/v1/admin/status');
+  status(): Promise<api.Status> {
+    return this.call('GET /v1/admin/status', {});
   }
 }

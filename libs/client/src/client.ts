@@ -1,8 +1,5 @@
 import type { BatchResult, CheckResult, NameRecord, Reservation, Syntax } from './api';
-import { type CallOptions, DibsError, isDotSegment, nameSegment, queryOf, Transport } from './transport';
-
-const at = (username: string): string => `/v1/usernames/${nameSegment(username)}`;
-const of = (ownerId: string): string => `/v1/owners/${encodeURIComponent(ownerId)}`;
+import { type CallOptions, DibsError, isDotSegment, Transport } from './transport';
 
 /** For your backend, with the service key. A refusal, such as `taken`, is thrown as a `DibsError`. */
 export class DibsClient extends Transport {
@@ -13,15 +10,15 @@ export class DibsClient extends Transport {
       ...query
     }: { suggest?: number; ownerId?: string; token?: string } & Pick<CallOptions, 'client'> = {},
   ): Promise<CheckResult> {
-    return this.call('GET', `/v1/check${queryOf({ username, ...query })}`, undefined, { client });
+    return this.call('GET /v1/check', { query: { username, ...query } }, { client });
   }
 
   async checkAll(usernames: readonly string[]): Promise<BatchResult[]> {
-    return (await this.call<{ results: BatchResult[] }>('POST', '/v1/check', { usernames })).results;
+    return [...(await this.call('POST /v1/check', { body: { usernames } })).results];
   }
 
   policy(): Promise<Syntax> {
-    return this.call('GET', '/v1/policy');
+    return this.call('GET /v1/policy', {});
   }
 
   register(
@@ -29,12 +26,12 @@ export class DibsClient extends Transport {
     ownerId: string,
     { reclaim, grant, ...options }: { reclaim?: boolean; grant?: string } & CallOptions = {},
   ): Promise<NameRecord> {
-    return this.call('POST', '/v1/usernames', { username, ownerId, reclaim, grant }, options);
+    return this.call('POST /v1/usernames', { body: { username, ownerId, reclaim, grant } }, options);
   }
 
   /** The record in whatever state it is, or undefined if the name is free. */
   lookUp(username: string): Promise<NameRecord | undefined> {
-    return this.call<NameRecord>('GET', at(username)).catch((error: unknown) => {
+    return this.call('GET /v1/usernames/{name}', { params: { name: username } }).catch((error: unknown) => {
       if (error instanceof DibsError && ['not_found', 'gone'].includes(error.code))
         return error.problem.record;
       throw error;
@@ -45,12 +42,9 @@ export class DibsClient extends Transport {
     const records: NameRecord[] = [];
     let after: string | undefined;
     do {
-      const page: { usernames: NameRecord[]; next?: string } = await this.call(
-        'GET',
-        isDotSegment(ownerId)
-          ? `/v1/owners/usernames${queryOf({ ownerId, after })}`
-          : `${of(ownerId)}/usernames${queryOf({ after })}`,
-      );
+      const page = await (isDotSegment(ownerId)
+        ? this.call('GET /v1/owners/usernames', { query: { ownerId, after } })
+        : this.call('GET /v1/owners/{ownerId}/usernames', { params: { ownerId }, query: { after } }));
       records.push(...page.usernames);
       after = page.next;
     } while (after);
@@ -62,19 +56,23 @@ export class DibsClient extends Transport {
     token: string,
     { ttlSeconds, ...options }: { ttlSeconds?: number } & CallOptions = {},
   ): Promise<Reservation> {
-    return this.call('POST', '/v1/reservations', { username, token, ttlSeconds }, options);
+    return this.call('POST /v1/reservations', { body: { username, token, ttlSeconds } }, options);
   }
 
   confirm(username: string, token: string, ownerId: string, options?: CallOptions): Promise<NameRecord> {
-    return this.call('POST', '/v1/reservations/confirm', { username, token, ownerId }, options);
+    return this.call('POST /v1/reservations/confirm', { body: { username, token, ownerId } }, options);
   }
 
   cancel(username: string, token: string, options?: CallOptions): Promise<void> {
-    return this.call('POST', '/v1/reservations/cancel', { username, token }, options);
+    return this.call('POST /v1/reservations/cancel', { body: { username, token } }, options);
   }
 
   rename(username: string, to: string, ownerId: string, options?: CallOptions): Promise<NameRecord> {
-    return this.call('POST', `${at(username)}/rename`, { ownerId, to }, options);
+    return this.call(
+      'POST /v1/usernames/{name}/rename',
+      { params: { name: username }, body: { ownerId, to } },
+      options,
+    );
   }
 
   release(
@@ -82,12 +80,18 @@ export class DibsClient extends Transport {
     ownerId: string,
     { hold, ...options }: { hold?: boolean } & CallOptions = {},
   ): Promise<NameRecord> {
-    return this.call('POST', `${at(username)}/release`, { ownerId, hold }, options);
+    return this.call(
+      'POST /v1/usernames/{name}/release',
+      { params: { name: username }, body: { ownerId, hold } },
+      options,
+    );
   }
 
   /** Returns how many names stay blocked. */
   async erase(ownerId: string, options?: CallOptions): Promise<number> {
-    const [path, body] = isDotSegment(ownerId) ? ['/v1/owners/erase', { ownerId }] : [`${of(ownerId)}/erase`];
-    return (await this.call<{ erased: number }>('POST', path, body, options)).erased;
+    const { erased } = await (isDotSegment(ownerId)
+      ? this.call('POST /v1/owners/erase', { body: { ownerId } }, options)
+      : this.call('POST /v1/owners/{ownerId}/erase', { params: { ownerId } }, options));
+    return erased;
   }
 }

@@ -1,5 +1,5 @@
+import type { AnswerOf, Problem, RequestOf, Route } from '@dibs/contract';
 import pRetry from 'p-retry';
-import type { Problem } from './api';
 
 const TIMEOUT_MS = 15_000;
 
@@ -38,17 +38,23 @@ export function isDotSegment(text: string): boolean {
   return text === '.' || text === '..';
 }
 
-/** A name as a segment of a path. dibs trims names, so a space keeps the dots, and an empty name, in the URL. */
-export function nameSegment(name: string): string {
-  return encodeURIComponent(isDotSegment(name) || name === '' ? ` ${name}` : name);
+interface Parts {
+  readonly params?: Readonly<Record<string, string>>;
+  readonly query?: Readonly<Record<string, string | number | undefined>>;
+  readonly body?: object;
 }
 
-/** A query string, without the values that are undefined. */
-export function queryOf(values: Record<string, string | number | undefined>): string {
-  const given = Object.entries(values).flatMap(([name, value]): [string, string][] =>
+function urlOf(template: string, { params = {}, query = {} }: Parts): string {
+  const path = template.replace(/\{(\w+)\}/g, (_, part: string) => {
+    const value = String(params[part]);
+    // dibs trims names, so a space keeps the dots, and an empty name, in the URL.
+    const isDropped = part !== 'ownerId' && (isDotSegment(value) || value === '');
+    return encodeURIComponent(isDropped ? ` ${value}` : value);
+  });
+  const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
     value === undefined ? [] : [[name, String(value)]],
   );
-  return `?${new URLSearchParams(given).toString()}`;
+  return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
 }
 
 /** Sends calls, and repeats those whose outcome is unknown. Every attempt of a write has the same Idempotency-Key. */
@@ -59,12 +65,13 @@ export class Transport {
     private readonly options: ClientOptions = {},
   ) {}
 
-  protected async call<T>(
-    method: string,
-    path: string,
-    body?: object,
+  protected async call<R extends Route>(
+    route: R,
+    request: RequestOf<R>,
     { idempotencyKey = randomKey(), client }: CallOptions = {},
-  ): Promise<T> {
+  ): Promise<AnswerOf<R>> {
+    const [method, template = ''] = route.split(' ');
+    const [path, { body }] = [urlOf(template, request as Parts), request as Parts];
     const { retries = 3, language } = this.options;
     const headers = {
       ...(this.key && { authorization: `Bearer ${this.key}` }),
@@ -73,13 +80,16 @@ export class Transport {
       ...(language && { 'accept-language': language }),
       ...(client && { 'dibs-client': client }),
     };
-    return pRetry(() => this.attempt<T>(path, { method, headers, body: body && JSON.stringify(body) }), {
-      retries,
-      minTimeout: 250,
-      maxTimeout: 2000,
-      randomize: true,
-      shouldRetry: ({ error }) => !(error instanceof DibsError) || error.code === 'unavailable',
-    });
+    return pRetry(
+      () => this.attempt<AnswerOf<R>>(path, { method, headers, body: body && JSON.stringify(body) }),
+      {
+        retries,
+        minTimeout: 250,
+        maxTimeout: 2000,
+        randomize: true,
+        shouldRetry: ({ error }) => !(error instanceof DibsError) || error.code === 'unavailable',
+      },
+    );
   }
 
   private async attempt<T>(path: string, init: RequestInit): Promise<T> {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { parseName, Policy } from '.';
+import { parseName } from './key';
+import { Policy } from './policy';
 
 /** Model-written, most after public bug reports. Each stands for a kind of fault. */
 const cases = readFileSync('libs/names/fixtures/cases.jsonl', 'utf8')

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { idOf, parseName, slotOf } from '.';
+import { idOf, slotOf } from './id';
+import { parseName } from './key';
 
 /** One digest of username, key, id and slot for the code points, alone and among marks that reorder and compose. */
 export function digestOfAllKeys() {

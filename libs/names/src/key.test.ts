@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import fc from 'fast-check';
-import { idOf, idToHex, KEY_VERSION, parseName, slotOf } from '.';
 import { traitsOf } from './characters';
+import { idOf, idToHex, slotOf } from './id';
+import { KEY_VERSION, parseName } from './key';
 import table from './tables/key.json' with { type: 'json' };
 
 fc.configureGlobal({ seed: 17, numRuns: 3000 });

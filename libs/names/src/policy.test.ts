@@ -1,15 +1,11 @@
+import type { Syntax, WordRule } from '@dibs/contract';
 import fc from 'fast-check';
-import {
-  DEFAULT_SYNTAX,
-  matcherOf,
-  parseName,
-  patternFault,
-  Policy,
-  type Rule,
-  type Syntax,
-  variantsOf,
-} from '.';
+import { parseName } from './key';
+import { Policy } from './policy';
+import { DEFAULT_SYNTAX } from './syntax';
+import { variantsOf } from './variants';
 import { OFFENSIVE_WORDS } from './words/offensive-list';
+import { matcherOf, patternFault } from './words/rules';
 
 fc.configureGlobal({ seed: 17, numRuns: 2000 });
 const standard = new Policy();
@@ -75,7 +71,7 @@ test.each<[Partial<Syntax>, string, string, string]>([
   ]);
 });
 
-test.each<[Rule, string[], string[], string | undefined]>([
+test.each<[WordRule, string[], string[], string | undefined]>([
   [{ kind: 'reserved', pattern: 'Acme' }, ['ACME', 'асме'], ['acme_fan'], 'reserved'],
   [
     { kind: 'reserved', pattern: 'acme*support' },

@@ -1,11 +1,11 @@
+import type { Syntax, WordRule } from '@dibs/contract';
 import type { Name } from './key';
 import { OFFENSIVE, type Refusal, RESERVED, syntaxRefusals } from './refusals';
-import { DEFAULT_SYNTAX, type Syntax, syntaxChecker, type SyntaxFault } from './syntax';
+import { DEFAULT_SYNTAX, syntaxChecker, type SyntaxFault } from './syntax';
 import { INNOCENT_WORDS, OFFENSIVE_WORDS } from './words/offensive-list';
 import { OffensiveWords } from './words/offensive-words';
 import { Patterns } from './words/patterns';
 import { RESERVED_NAMES } from './words/reserved-list';
-import type { Rule } from './words/rules';
 
 /** Which names may be taken. It has no say in which names are the same, or in look-ups. */
 export class Policy {
@@ -33,7 +33,7 @@ export class Policy {
   }
 
   /** Replaces the operator's rules. The built-in lists stay. */
-  useRules(rules: readonly Rule[]): void {
+  useRules(rules: readonly WordRule[]): void {
     this.words = wordLists(rules);
   }
 }
@@ -53,13 +53,13 @@ export function storageRefusal({ username, key }: Name): Refusal | undefined {
   return username.includes('\0') ? STORAGE_REFUSALS.invisible : undefined;
 }
 
-function wordLists(rules: readonly Rule[]): {
+function wordLists(rules: readonly WordRule[]): {
   reserved: Patterns;
   offensive: OffensiveWords;
   exceptions: Patterns;
   innocent: Patterns;
 } {
-  const added = (kind: Rule['kind']): string[] =>
+  const added = (kind: WordRule['kind']): string[] =>
     rules.filter((rule) => rule.kind === kind).map(({ pattern }) => pattern);
   return {
     reserved: new Patterns([...RESERVED_NAMES, ...added('reserved')]),

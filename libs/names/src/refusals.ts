@@ -1,21 +1,8 @@
-import type { Syntax, SyntaxFault } from './syntax';
+import type { Reason, Syntax } from '@dibs/contract';
+import type { SyntaxFault } from './syntax';
 
 export const LANGUAGES = ['en', 'zh'] as const;
 export type Language = (typeof LANGUAGES)[number];
-
-/** Why a name is not available, for programs. */
-export const REASONS = [
-  'taken',
-  'reserved',
-  'offensive',
-  'too_short',
-  'too_long',
-  'invalid_character',
-  'invalid_format',
-  'mixed_script',
-  'lookalike',
-] as const;
-export type Reason = (typeof REASONS)[number];
 
 export interface Refusal {
   readonly reason: Reason;

@@ -1,21 +1,10 @@
+import type { Syntax } from '@dibs/contract';
 import { READS_AS, SCRIPTS, type Traits, traitsOf } from './characters';
 import { type Name, replaceEach } from './key';
 
 export const SEPARATORS = '_.-';
 /** With a joiner after every character, a name still fits its column. */
 export const NAME_LENGTH_MAX = 100;
-
-/** The rules of form, as settings give them and as `GET /v1/policy` shows them. Lengths are in code points. */
-export interface Syntax {
-  readonly minLength: number;
-  /** For a name with Han, Hangul or Kana. */
-  readonly minLengthCjk: number;
-  readonly maxLength: number;
-  /** Some of `SEPARATORS`. */
-  readonly separators: string;
-  /** Some of `SCRIPTS`, or `ASCII` for a to z. ASCII digits are always allowed. */
-  readonly scripts: readonly string[];
-}
 
 export const DEFAULT_SYNTAX: Syntax = {
   minLength: 3,
@@ -51,7 +40,7 @@ const ACCENT = /[\u0300-\u036f]/;
 const ACCENTS_MAX = 2;
 const MARKS_MAX = 6;
 
-/** Returns a function that finds the first rule of form that a name breaks. */
+/** Returns a function that finds the first fault in a name's syntax. */
 export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | undefined {
   const { minLength, minLengthCjk, maxLength, separators } = syntax;
   const scripts = new Set(syntax.scripts);

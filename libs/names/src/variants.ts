@@ -1,5 +1,5 @@
+import type { Syntax } from '@dibs/contract';
 import { traitsOf } from './characters';
-import type { Syntax } from './syntax';
 
 /** Friendly and neutral, with no claim to be real or official. A space stands for a separator. */
 const FORMS = new Map([

@@ -1,3 +1,4 @@
+import type { WriteKind } from '@dibs/contract';
 import { type Details, isHeldBySupport, type Row } from './row';
 
 /** The next version of a row, as a rule decides it. It is a new row unless it brings `createdAtUs`. */
@@ -9,7 +10,7 @@ export interface Draft extends Pick<
 }
 
 export function active(
-  lastWrite: string,
+  lastWrite: WriteKind,
   username: string | null,
   ownerId: string | null,
   details: Details = {},
@@ -18,12 +19,12 @@ export function active(
 }
 
 /** A row without text or owner. */
-export function blank(lastWrite: string, state: 'free' | 'held' = 'free'): Draft {
+export function blank(lastWrite: WriteKind, state: 'free' | 'held' = 'free'): Draft {
   return { lastWrite, username: null, ownerId: null, state, expiresAtUs: null, details: {} };
 }
 
 /** The row with some changes, and without what described only its last write. */
-export function amended(row: Row, lastWrite: string, changes: Partial<Draft> = {}): Draft {
+export function amended(row: Row, lastWrite: WriteKind, changes: Partial<Draft> = {}): Draft {
   const { username, ownerId, state, expiresAtUs, createdAtUs } = row;
   const { tokenHash, lock, renamedAtUs, renamedTo } = row.details;
   const heldBySupport = isHeldBySupport(row) || undefined;

@@ -1,10 +1,11 @@
+import type { Phase, Table } from '@dibs/contract';
 import type { NameId } from '@dibs/names';
 import type { Draft } from './draft';
-import { type Mode, refuseWhileRestoring } from './mode';
-import type { Outcome } from './outcome';
+import type { Outcome } from './ownership/outcome';
+import { refuseWhileRestoring } from './phase';
 import { type Call, keyPartOf } from './request';
 import { nextVersion, type Row, type Sighting } from './row';
-import { type NameStore, type NewRow, type Table, Unavailable } from './store';
+import { type NameStore, type NewRow, Unavailable } from './store';
 
 /** Told of each commit before its caller is. `beganAt` is `performance.now()` from before the write. */
 export type WriteListener = (row: Row, beganAt: number) => void;
@@ -25,7 +26,7 @@ export class Ledger {
   constructor(
     readonly store: NameStore,
     private readonly onWrite: WriteListener,
-    readonly mode: () => Mode,
+    readonly phase: () => Phase,
   ) {}
 
   /** Undefined if the row is no longer as `seen`. Without a sighting, the write expects no row. */
@@ -35,7 +36,7 @@ export class Ledger {
     draft: Draft,
     call: Call = {},
   ): Promise<Row | undefined> {
-    refuseWhileRestoring(this.mode());
+    refuseWhileRestoring(this.phase());
     const beganAt = performance.now();
     let written: Row | undefined;
     if (seen?.row) {
@@ -50,7 +51,7 @@ export class Ledger {
 
   /** Like `write` for each of many rows that exist, and faster. */
   async writeAll(changes: readonly (readonly [Sighting<Row>, Draft])[]): Promise<(Row | undefined)[]> {
-    refuseWhileRestoring(this.mode());
+    refuseWhileRestoring(this.phase());
     const beganAt = performance.now();
     const replacements = changes.map(([seen, draft]) => [seen.row, successorOf(seen, draft, {})] as const);
     const replaced = await this.store.replaceAll(replacements);

@@ -1,40 +1,13 @@
+import type { HistoryEntry, NameRecord, Reservation } from '@dibs/contract';
 import { idToHex } from '@dibs/names';
-import type { Row, Staff, State } from './row';
-
-/** A row as callers and event consumers see it. */
-export interface NameRecord {
-  readonly nameId: string;
-  readonly username: string | null;
-  readonly ownerId: string | null;
-  readonly state: State;
-  readonly version: number;
-  readonly createdAt: string;
-  /** When a hold or a reservation ends, unless it lasts for ever. */
-  readonly heldUntil?: string;
-  readonly renamedTo?: string;
-  readonly locked?: true;
-}
-
-export interface HistoryEntry extends NameRecord, Partial<Staff> {
-  readonly action: string;
-  readonly at: string;
-  readonly renamedFrom?: string;
-}
+import type { Row } from './row';
 
 export function isoTime(microseconds: number): string {
   return new Date(Math.floor(microseconds / 1000)).toISOString();
 }
 
-export function recordOf({
-  id,
-  username,
-  ownerId,
-  state,
-  version,
-  createdAtUs,
-  expiresAtUs,
-  details,
-}: Row): NameRecord {
+export function recordOf(row: Row): NameRecord {
+  const { id, username, ownerId, state, version, createdAtUs, expiresAtUs, details } = row;
   return {
     nameId: idToHex(id),
     username,
@@ -57,4 +30,8 @@ export function historyEntryOf(row: Row): HistoryEntry {
     ...recordOf(row),
     renamedFrom: from?.username ?? undefined,
   };
+}
+
+export function reservationOf({ username, expiresAtUs, version }: Row): Reservation {
+  return { username, expiresAt: isoTime(expiresAtUs ?? version) };
 }

@@ -1,47 +1,19 @@
-import {
-  idOf,
-  type Name,
-  type NameId,
-  parseName,
-  type Policy,
-  type Refusal,
-  storageRefusal,
-} from '@dibs/names';
-import { cancel, type Claim, grant, register, reserve } from './claims';
-import { release, type Release, setLock, transfer, type Transfer } from './custody';
+import { idOf, type Name, type NameId, parseName, type Refusal, storageRefusal } from '@dibs/names';
 import { active, type Draft } from './draft';
-import { erase, type Erasure } from './erasure';
-import { Importer } from './imports';
-import { Ledger, untilDecided, type WriteListener } from './ledger';
-import { Incomplete, type Mode, refuseWhileRestoring } from './mode';
-import type { Outcome } from './outcome';
-import { readSettled } from './pending';
-import type { Periods } from './periods';
-import { type Comparison, reconcile, type Suspect } from './reconcile';
-import { rename } from './renames';
+import { type Ledger, untilDecided } from './ledger';
+import { importAccount } from './migration/imports';
+import { cancel, type Claim, grant, register, reserve } from './ownership/claims';
+import { type Release, release, setLock, type Transfer, transfer } from './ownership/custody';
+import { erase } from './ownership/erasure';
+import type { Erasure, Outcome } from './ownership/outcome';
+import { readSettled } from './ownership/pending';
+import type { Periods } from './ownership/periods';
+import { rename } from './ownership/renames';
+import type { Wanted } from './ownership/returns';
+import type { RegistryParts } from './parts';
+import { Incomplete, refuseWhileRestoring } from './phase';
 import { type Call, digestOf } from './request';
-import type { Wanted } from './returns';
 import { occupant, type Row, type Sighting } from './row';
-import type { NameStore } from './store';
-import type { Difference } from './verification';
-
-/** Spares a shard the inserts of many rivals. It only delays: the shard still decides. */
-export interface Gate {
-  /** Notes an attempt, and says whether there was another just before it. */
-  contested(id: NameId): boolean;
-  /** True at once for the rival that goes first; false, after a short wait, for the others. */
-  enter(id: NameId): Promise<boolean>;
-}
-
-export interface RegistryParts {
-  readonly salt: string;
-  readonly policy: Policy;
-  readonly periods: Periods;
-  readonly mode: () => Mode;
-  readonly store: NameStore;
-  readonly gate?: Gate;
-  readonly onWrite: WriteListener;
-}
 
 export const PAGE_MAX = 1000;
 
@@ -49,30 +21,28 @@ export const PAGE_MAX = 1000;
 export class Registry {
   /** Inserts that found a row. */
   duplicateKeys = 0;
-  readonly ledger: Ledger;
-  readonly importer: Importer;
   readonly reservationMaxUs: number;
+  private readonly ledger: Ledger;
   /** An erase of many names can outlast its caller, whose repeat then waits for the same one. */
   private readonly erasures = new Map<string, Promise<Erasure>>();
 
   constructor(private readonly parts: RegistryParts) {
-    this.ledger = new Ledger(parts.store, parts.onWrite, parts.mode);
-    this.importer = new Importer(this.ledger, parts);
+    this.ledger = parts.ledger;
     this.reservationMaxUs = parts.periods.reservationMaxUs;
   }
 
-  /** A mirrored write has happened already, so no hold or limit of ours may stand in the way of the next. */
+  /** During a migration the other system has allowed each write already, so dibs's holds and limits are off. */
   private get periods(): Periods {
     const { periods } = this.parts;
     return this.isMirror() ? { ...periods, renameHoldUs: 0, releaseHoldUs: 0, renameWindowUs: 0 } : periods;
   }
 
   async register(input: string, claim: Claim, call: Call = {}): Promise<Outcome> {
-    const { store, gate } = this.parts;
+    const { gate } = this.parts;
     const wanted = this.wanted(input, call);
     const { id, username, refusal } = wanted;
     if (gate?.contested(id)) {
-      if (!occupant(await store.read(id))) await gate.enter(id);
+      if (!occupant(await this.ledger.store.read(id))) await gate.enter(id);
     } else if (!refusal && !claim.token && !claim.reclaim) {
       // Most names are new, so the usual registration is one insert and no read.
       const row = await this.ledger.write(id, undefined, active('register', username, claim.ownerId), call);
@@ -97,20 +67,20 @@ export class Registry {
   }
 
   async rename(input: string, to: string, ownerId: string, call: Call = {}): Promise<Outcome> {
-    await this.adopt(input, ownerId);
+    await this.importIfMissing(input, ownerId);
     const { ledger, periods } = this;
     return rename({ ledger, periods, from: this.idOf(input), to: this.wanted(to, call), ownerId, call });
   }
 
   async release(input: string, how: Release, call: Call = {}): Promise<Outcome> {
-    await this.adopt(input, how.ownerId);
+    await this.importIfMissing(input, how.ownerId);
     return this.applyToKnown(this.idOf(input), call, (seen) =>
       release(seen, how, this.periods.releaseHoldUs, call),
     );
   }
 
   erase(ownerId: string, call: Call = {}): Promise<Erasure> {
-    const run = (): Promise<Erasure> => erase(this.ledger, this.parts.salt, ownerId, call);
+    const run = (): Promise<Erasure> => erase(this.parts, ownerId, call);
     const { request } = call;
     if (!request) return run();
     const erasure = this.erasures.get(request) ?? run().finally(() => this.erasures.delete(request));
@@ -118,20 +88,14 @@ export class Registry {
     return erasure;
   }
 
-  /** The token derives from `seed`, so that a repeated call can give the same one although none is stored. */
-  async grant(
-    input: string,
-    ownerId: string,
-    ttlUs: number,
-    seed: string,
-    call: Call,
-  ): Promise<Outcome & { token: string }> {
+  /** The same `seed` gives the same token. So a repeated call can answer with it, although only its hash is stored. */
+  grantToken(input: string, seed: string): string {
+    return digestOf('grant', this.parts.salt, this.idOf(input), seed);
+  }
+
+  grant(input: string, ownerId: string, ttlUs: number, token: string, call: Call): Promise<Outcome> {
     const wanted = this.wanted(input, call);
-    const token = digestOf('grant', this.parts.salt, wanted.id, seed);
-    return {
-      token,
-      ...(await this.apply(wanted.id, call, (seen) => grant(seen, wanted, ownerId, token, ttlUs))),
-    };
+    return this.apply(wanted.id, call, (seen) => grant(seen, wanted, ownerId, token, ttlUs));
   }
 
   transfer(input: string, how: Transfer, call: Call): Promise<Outcome> {
@@ -144,14 +108,14 @@ export class Registry {
   }
 
   async lookUp(input: string): Promise<Row | undefined> {
-    const row = occupant(await this.parts.store.read(this.idOf(input)));
+    const row = occupant(await this.ledger.store.read(this.idOf(input)));
     if (!row) this.requireEveryName();
     return row;
   }
 
   async namesOf(ownerId: string, after?: NameId): Promise<{ rows: Row[]; next: NameId | undefined }> {
-    refuseWhileRestoring(this.parts.mode());
-    const found = await this.parts.store.list({ ownerId, limit: PAGE_MAX + 1, after });
+    refuseWhileRestoring(this.ledger.phase());
+    const found = await this.ledger.store.list({ ownerId, limit: PAGE_MAX + 1, after });
     const page = found.slice(0, PAGE_MAX);
     const rows = page.flatMap((seen) => occupant(seen) ?? []);
     const next = found.length > PAGE_MAX ? page.at(-1)?.row.id : undefined;
@@ -161,17 +125,13 @@ export class Registry {
 
   /** A page of the name's versions, newest first. */
   async history(input: string, before = Number.MAX_SAFE_INTEGER): Promise<Row[]> {
-    const { row } = await this.parts.store.read(this.idOf(input));
+    const { row } = await this.ledger.store.read(this.idOf(input));
     if (!row) return [];
-    const earlier = await this.parts.store.history(row.id, {
+    const earlier = await this.ledger.store.history(row.id, {
       limit: PAGE_MAX,
       before: Math.min(before, row.version),
     });
     return (row.version < before ? [row, ...earlier] : earlier).slice(0, PAGE_MAX);
-  }
-
-  reconcile(suspects: readonly Suspect[], comparison: Comparison): Promise<(Difference | undefined)[]> {
-    return reconcile(this.ledger, this.parts, suspects, comparison);
   }
 
   /** Reads the row, lets a rule decide, and writes by compare-and-set; again if a rival was faster. */
@@ -198,19 +158,19 @@ export class Registry {
 
   /** Call it before saying that nobody has a name. */
   private requireEveryName(): void {
-    const mode = this.parts.mode();
-    if (mode !== 'normal') throw new Incomplete(mode);
+    const phase = this.ledger.phase();
+    if (phase !== 'normal') throw new Incomplete(phase);
   }
 
-  /** A mirrored write may be about a name that the backfill has not brought yet. It must leave a row for that to find. */
-  private async adopt(username: string, ownerId: string | undefined): Promise<void> {
+  /** A mirrored write can come before its name's import. It then imports the name itself, so the later import changes nothing. */
+  private async importIfMissing(username: string, ownerId: string | undefined): Promise<void> {
     if (!this.isMirror() || ownerId === undefined) return;
-    if (!occupant(await this.parts.store.read(this.idOf(username))))
-      await this.importer.import({ username, ownerId });
+    if (!occupant(await this.ledger.store.read(this.idOf(username))))
+      await importAccount(this.parts, { username, ownerId });
   }
 
   private isMirror(): boolean {
-    return this.parts.mode() === 'migrating';
+    return this.ledger.phase() === 'migrating';
   }
 
   private wanted(input: string, { staff }: Call): Wanted {

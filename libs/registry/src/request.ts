@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Staff } from './row';
+import type { Staff } from '@dibs/contract';
 
-/** What a write brings besides its arguments. */
+/** What a write brings besides its arguments: its idempotency key, and who signed it. */
 export interface Call {
   /** From `fingerprintOf`. */
   readonly request?: string | undefined;

@@ -1,7 +1,5 @@
+import type { Staff, State, WriteKind } from '@dibs/contract';
 import type { NameId } from '@dibs/names';
-
-export const STATES = ['reserved', 'pending', 'active', 'held', 'free'] as const;
-export type State = (typeof STATES)[number];
 
 /** All that a shard knows of one name. Times are microseconds on that shard's clock. */
 export interface Row {
@@ -14,8 +12,8 @@ export interface Row {
   readonly createdAtUs: number;
   /** `max(previous + 1, clock)`: orders all writes of one id. */
   readonly version: number;
-  /** The operation that wrote this version, which decides its event. */
-  readonly lastWrite: string;
+  /** What wrote this version, which decides its event. */
+  readonly lastWrite: WriteKind;
   /** The fingerprint of the call that wrote this version, if it had an idempotency key. */
   readonly request: string | null;
   readonly details: Details;
@@ -42,13 +40,8 @@ export interface Details {
   readonly from?: FormerName;
   /** On a version that support staff wrote. */
   readonly staff?: Staff;
-  /** On the row that remembers an erasure's idempotency key: its answer. */
+  /** On the memo of a keyed erase: its answer. */
   readonly erased?: number;
-}
-
-export interface Staff {
-  readonly actor: string;
-  readonly reason: string;
 }
 
 export interface FormerName {
@@ -72,7 +65,7 @@ export interface RenameIntent {
   readonly replaced?: Pick<Row, 'username' | 'expiresAtUs' | 'createdAtUs' | 'details'>;
 }
 
-/** A row, or its absence, with the shard's time from the same statement. */
+/** What one read found: a row or none, and the shard's time, by which the row may have expired. */
 export interface Sighting<Found extends Row | undefined = Row | undefined> {
   readonly row: Found;
   readonly nowUs: number;

@@ -1,17 +1,22 @@
+import type { Table } from '@dibs/contract';
 import type { NameId } from '@dibs/names';
 import type { Row, Sighting } from './row';
 
 /** dibs cannot know. After a write this means that the outcome is unknown, so the caller repeats it. */
 export class Unavailable extends Error {}
 
+/** For `catch`: gives an outage as a value, and throws any other error on. */
+export function onlyUnavailable(error: unknown): Unavailable {
+  if (error instanceof Unavailable) return error;
+  throw error;
+}
+
 export type NewRow = Omit<Row, 'createdAtUs' | 'version'> & { readonly createdAtUs?: number | undefined };
 
-/** A replacement is refused once its version is this old, so that a version also says when it committed. */
+/** A shard refuses a write whose version is older than this. So a version is never long before its commit. */
 export const VERSION_AGE_MAX_US = 30_000_000;
 
 export type Replacement = readonly [previous: Row, next: Row];
-
-export type Table = 'names' | 'history';
 
 export interface Page {
   readonly limit: number;

@@ -1,4 +1,5 @@
-import { createLog, Runtime } from '.';
+import { createLog } from './log';
+import { Runtime } from './runtime';
 
 test('a loop outlives a failure, and parts close in reverse order even if one throws', async () => {
   const runtime = new Runtime(createLog('test', 'silent'));

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Gauge, Registry } from 'prom-client';
+import { Counter, Gauge, Registry } from 'prom-client';
 import type { Log } from './log';
 
 const FAILURE_PAUSE_MS = 500;
+
+/** A fault that the operator must fix. Its message is all that is printed. */
+export class SetupError extends Error {}
 
 /** What a running service shares among its parts: its log, its metrics and its end. */
 export class Runtime {
@@ -31,6 +34,19 @@ export class Runtime {
       registers: [this.metrics],
       async collect() {
         this.set((await Promise.resolve(read()).catch(() => undefined)) ?? NaN);
+      },
+    });
+  }
+
+  /** A count that its owner keeps, and that is read when Prometheus asks. */
+  counter(name: string, help: string, read: () => number): void {
+    new Counter({
+      name,
+      help,
+      registers: [this.metrics],
+      collect() {
+        this.reset();
+        this.inc(read());
       },
     });
   }

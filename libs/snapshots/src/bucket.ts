@@ -10,16 +10,16 @@ import {
   S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { Unavailable } from '@dibs/registry';
-import { messageOf, type Runtime, type Settings } from '@dibs/runtime';
+import { messageOf, type Runtime } from '@dibs/runtime';
 
-export const BUCKET_SETTINGS = [
-  'DIBS_S3_BUCKET',
-  'DIBS_S3_ENDPOINT',
-  'DIBS_S3_REGION',
-  'DIBS_S3_CREDENTIALS',
-] as const;
-
-export type BucketSettings = Settings<(typeof BUCKET_SETTINGS)[number]>;
+export interface BucketOptions {
+  readonly name: string;
+  readonly region: string;
+  /** Undefined for AWS. */
+  readonly endpoint: string | undefined;
+  /** The SDK's own search for credentials ends at a cloud's metadata service, so it must be asked for. */
+  readonly credentials: { accessKeyId: string; secretAccessKey: string } | 'sdk';
+}
 
 const SILENCE_MAX_MS = 5000;
 const DELETE_BATCH = 1000;
@@ -29,18 +29,13 @@ export class Bucket {
   private readonly client: S3Client;
   private readonly name: string;
 
-  constructor(runtime: Runtime, settings: BucketSettings) {
-    const [accessKeyId = '', ...secret] = settings.DIBS_S3_CREDENTIALS.split(':');
-    this.name = settings.DIBS_S3_BUCKET;
+  constructor(runtime: Runtime, { name, region, endpoint, credentials }: BucketOptions) {
+    this.name = name;
     this.client = new S3Client({
-      region: settings.DIBS_S3_REGION,
-      endpoint: settings.DIBS_S3_ENDPOINT,
-      forcePathStyle: settings.DIBS_S3_ENDPOINT !== undefined,
-      // The SDK's own search for credentials ends at a cloud's metadata service, so it is never the default.
-      credentials:
-        settings.DIBS_S3_CREDENTIALS === 'sdk'
-          ? undefined
-          : { accessKeyId, secretAccessKey: secret.join(':') },
+      region,
+      endpoint,
+      forcePathStyle: endpoint !== undefined,
+      credentials: credentials === 'sdk' ? undefined : credentials,
       defaultsMode: 'standard',
       maxAttempts: 2,
       requestHandler: { connectionTimeout: 3000, socketTimeout: SILENCE_MAX_MS },

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type LogReader, presentOf } from '@dibs/changes';
+import { Follower, type LogReader, presentOf, type ShardLog } from '@dibs/changes';
 import {
   Backlog,
   capacityFor,
@@ -13,11 +13,10 @@ import {
   type Sizing,
 } from '@dibs/filter';
 import type { Log } from '@dibs/runtime';
-import type { Heartbeat, Position } from '@dibs/shards';
+import type { Heartbeat, Position } from '@dibs/store';
 import pMap from 'p-map';
-import { BadSnapshot, type Manifest, resumeAt } from './manifest';
+import { BadSnapshot, type Manifest, refuseHole, resumeAt } from './manifest';
 import { type Pack, packsFor } from './pack';
-import type { ShardLog } from './shard-log';
 import type { SnapshotStore } from './snapshot-store';
 
 type BuilderShard = ShardLog & { readonly heartbeat: Pick<Heartbeat, 'barrier'> };
@@ -174,13 +173,10 @@ export async function scanPack(ids: IdSource, capacity: number, { indexes }: Pac
 
 /** Reads to the log's present end, or until the backlog is full: the next snapshot goes on from there. */
 async function replay(log: LogReader, from: Position, backlog: Backlog): Promise<Position> {
-  const end = await log.end();
-  let position = from;
-  do {
-    const batch = await log.read(position);
-    if (batch.hole) throw new BadSnapshot(`the log since has a hole: ${batch.hole.cause}`);
-    for (const { id } of batch.rows) backlog.add(id);
-    ({ position } = batch);
-  } while (position.offset < end && !backlog.full);
-  return position;
+  const follower = new Follower(log, from, {
+    onHole: refuseHole,
+    onBatch: ({ rows }) => rows.forEach(({ id }) => backlog.add(id)),
+  });
+  await follower.toEnd(() => backlog.full);
+  return follower.position;
 }

@@ -1,5 +1,6 @@
-import type { FilterStatus } from '@dibs/client';
-import { Counter, Gauge, type Registry } from 'prom-client';
+import type { FilterStatus } from '@dibs/contract';
+import type { Runtime } from '@dibs/runtime';
+import { Gauge } from 'prom-client';
 import type { LiveFilter } from './live-filter';
 
 export function filterStatus({ loaded }: LiveFilter): FilterStatus | undefined {
@@ -15,31 +16,20 @@ export function filterStatus({ loaded }: LiveFilter): FilterStatus | undefined {
   );
 }
 
-export function exposeFilter(metrics: Registry, filter: LiveFilter): void {
-  const registers = [metrics];
-  new Gauge({
-    name: 'dibs_snapshot_version',
-    help: 'The snapshot that this node loaded; 0 if none.',
-    registers,
-    collect() {
-      this.set(filter.loaded?.manifest.version ?? 0);
-    },
-  });
-  new Counter({
-    name: 'dibs_snapshots_refused_total',
-    help: 'Snapshots found damaged, incomplete or foreign.',
-    registers,
-    collect() {
-      this.reset();
-      this.inc(filter.refusals);
-    },
-  });
+export function exposeFilter(runtime: Runtime, filter: LiveFilter): void {
+  const version = (): number => filter.loaded?.manifest.version ?? 0;
+  runtime.gauge('dibs_snapshot_version', 'The snapshot that this node loaded; 0 if none.', version);
+  runtime.counter(
+    'dibs_snapshots_refused_total',
+    'Snapshots found damaged, incomplete or foreign.',
+    () => filter.refusals,
+  );
   const byShard = (name: string, help: string, read: (log: FilterStatus['logs'][number]) => number): Gauge =>
     new Gauge({
       name,
       help,
       labelNames: ['shard'],
-      registers,
+      registers: [runtime.metrics],
       collect() {
         this.reset();
         for (const log of filterStatus(filter)?.logs ?? []) this.set({ shard: log.shard }, read(log));

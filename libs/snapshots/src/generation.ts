@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BeatClock, Hole, LogReader } from '@dibs/changes';
+import { type Batch, type BeatClock, Follower, type Hole, type ShardLog } from '@dibs/changes';
 import { Backlog, type Segment, segmentOf, type SharedSegment, SLOTS_PER_SEGMENT, Trust } from '@dibs/filter';
 import type { NameId } from '@dibs/names';
 import type { Runtime } from '@dibs/runtime';
-import type { Position } from '@dibs/shards';
 import { type Manifest, resumeAt } from './manifest';
-import type { ShardLog } from './shard-log';
 
 export interface TailParts {
   readonly runtime: Runtime;
@@ -17,7 +15,6 @@ export interface TailParts {
 }
 
 export interface Tail {
-  position: Position;
   /** The `performance.now()` up to which every change of this shard has been applied. */
   completeUntil: number;
   hole: Hole | undefined;
@@ -29,8 +26,8 @@ export interface Tail {
 const STALLED_MS = 3000;
 
 /**
- * One snapshot, kept current by its own readers of the logs. Two generations share nothing, so a segment
- * is only ever trusted on heartbeats that followed every change it was given.
+ * One snapshot, kept current by its own followers of the logs. Two generations share nothing: a heartbeat that one of
+ * them has read says nothing of which changes the other's segments have.
  */
 export class Generation {
   /** By shard number. */
@@ -59,14 +56,20 @@ export class Generation {
     for (const shard of shards.filter(({ number }) => !this.tails.has(number))) {
       const log = shard.openLog();
       const tail: Tail = {
-        position: resumeAt(this.manifest, shard),
         completeUntil: -Infinity,
         hole: undefined,
         movedAt: performance.now(),
         close: () => stop().then(() => log.close()),
       };
+      const follower: Follower = new Follower(log, resumeAt(this.manifest, shard), {
+        onHole: (hole) => this.noteHole(tail, shard.number, hole),
+        onBatch: (batch) => {
+          if (batch.position.offset !== follower.position.offset) tail.movedAt = performance.now();
+          this.apply(batch, tail, shard.clock);
+        },
+      });
       const stop = this.parts.runtime.every(0, `tailing the log of shard ${shard.number}`, () =>
-        this.follow(tail, shard.number, log, shard.clock),
+        this.backlog?.full ? sleep(50) : follower.step(),
       );
       this.tails.set(shard.number, tail);
     }
@@ -89,7 +92,7 @@ export class Generation {
   }
 
   /** Replays into the segment all that has been read since the snapshot. False once that is no longer kept. */
-  adopt(index: number, segment: Segment): boolean {
+  install(index: number, segment: Segment): boolean {
     if (!this.backlog) return false;
     this.backlog.drainInto(segment, index);
     this.segments[index] = segment;
@@ -114,30 +117,22 @@ export class Generation {
     return performance.now() - time < this.parts.maxStalenessMs;
   }
 
-  private async follow(
-    tail: Tail,
-    shard: number,
-    log: LogReader,
-    clock: Pick<BeatClock, 'notBefore'>,
-  ): Promise<void> {
-    if (this.backlog?.full) return sleep(50);
-    const { rows, openSlots, hole, position } = await log.read(tail.position);
+  private noteHole(tail: Tail, shard: number, hole: Hole): void {
+    if (tail.hole) return;
+    tail.hole = hole;
+    this.parts.runtime.log.warn(
+      { shard, cause: hole.cause },
+      'the log has a hole: checks bypass the filter until a new scan is loaded',
+    );
+  }
+
+  private apply({ rows, openSlots, position }: Batch, tail: Tail, clock: Pick<BeatClock, 'notBefore'>): void {
     for (const { id } of rows) {
       const segment = this.segments[segmentOf(id)];
       if (segment) segment.add(id);
       else this.backlog?.add(id);
     }
     if (rows.length > 0) this.parts.onChange(rows.map(({ id }) => id));
-    if (position.offset !== tail.position.offset) tail.movedAt = performance.now();
-    tail.position = position;
-
-    if (hole && !tail.hole) {
-      tail.hole = hole;
-      this.parts.runtime.log.warn(
-        { shard, cause: hole.cause },
-        'the log has a hole: checks bypass the filter until a new scan is loaded',
-      );
-    }
     if (tail.hole || !openSlots) return;
     tail.completeUntil = Math.max(tail.completeUntil, clock.notBefore(position.beat));
     for (const [first, last] of openSlots) {

@@ -1,9 +1,9 @@
-export * from './bucket';
-export * from './builder';
+export { Bucket } from './bucket';
+export { Builder, scanPack } from './builder';
 export * from './filter-metrics';
 export * from './live-filter';
-export { REBUILD_QUEUE, Rebuilds } from './rebuilds';
-export * from './schedule';
-export * from './snapshot-store';
 export type { Manifest } from './manifest';
-export * from './pack';
+export { packsFor } from './pack';
+export { REBUILD_QUEUE, Rebuilds } from './rebuilds';
+export { Schedule } from './schedule';
+export * from './snapshot-store';

@@ -84,7 +84,7 @@ export class LiveFilter {
           damage ??= error;
         });
         for (const [index, segment] of segments ?? []) {
-          if (!next.adopt(index, segment)) return;
+          if (!next.install(index, segment)) return;
           this.owners[index]?.drop(index);
           this.owners[index] = next;
         }

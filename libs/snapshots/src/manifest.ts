@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
+import type { Hole } from '@dibs/changes';
 import { segmentBytesFor } from '@dibs/filter';
-import { type Catalog, type Position, position } from '@dibs/shards';
+import { type Catalog, type Position, position } from '@dibs/store';
 import { z } from 'zod';
 
 /** Covers the manifest, the packs and the layout of the segments' bits. */
@@ -8,6 +9,11 @@ const FORMAT_VERSION = 1;
 
 /** The snapshot is damaged, incomplete or not ours. Trying again would not help. */
 export class BadSnapshot extends Error {}
+
+/** A snapshot and its log no longer add up to every name. Only a new scan cures that. */
+export function refuseHole({ cause }: Hole): never {
+  throw new BadSnapshot(`the log since has a hole: ${cause}`);
+}
 
 const contents = z.object({
   version: z.int().min(1),

@@ -1,6 +1,7 @@
-import type { RebuildJob, SnapshotInfo, SnapshotSummary } from '@dibs/client';
-import type { Jobs } from '@dibs/jobs';
+import type { RebuildJob, SnapshotInfo, SnapshotSummary } from '@dibs/contract';
 import { Unavailable } from '@dibs/registry';
+import { messageOf } from '@dibs/runtime';
+import type { Jobs } from '@dibs/runtime/jobs';
 import type { Job, Queue } from 'bullmq';
 import { BadSnapshot, type Manifest } from './manifest';
 import type { SnapshotStore } from './snapshot-store';
@@ -13,14 +14,8 @@ export interface RebuildRequest {
   readonly full: boolean;
 }
 
-export function summaryOf({
-  version,
-  createdAt,
-  buildId,
-  scanId,
-  count,
-  capacity,
-}: Manifest): SnapshotSummary {
+export function summaryOf(manifest: Manifest): SnapshotSummary {
+  const { version, createdAt, buildId, scanId, count, capacity } = manifest;
   return { version, createdAt, full: buildId === scanId, count, capacity };
 }
 
@@ -36,15 +31,15 @@ export class Rebuilds {
   }
 
   async request(full: boolean): Promise<RebuildJob> {
-    if ((await this.jobs.within(this.queue.getWaitingCount())) >= WAITING_MAX) {
+    if ((await this.within(this.queue.getWaitingCount())) >= WAITING_MAX) {
       throw new Unavailable(`${WAITING_MAX} rebuilds are already waiting: is a bloom-builder running?`);
     }
-    return describe(await this.jobs.within(this.queue.add('manual', { full }, REBUILD_OPTIONS)));
+    return describe(await this.within(this.queue.add('manual', { full }, REBUILD_OPTIONS)));
   }
 
   async job(id: string): Promise<RebuildJob | undefined> {
     // Other words would name BullMQ's own keys.
-    const job = /^\d+$/.test(id) ? await this.jobs.within(this.queue.getJob(id)) : undefined;
+    const job = /^\d+$/.test(id) ? await this.within(this.queue.getJob(id)) : undefined;
     return job && describe(job);
   }
 
@@ -57,20 +52,19 @@ export class Rebuilds {
       }),
     );
   }
+
+  private within<T>(call: Promise<T>): Promise<T> {
+    return this.jobs.within(call).catch((cause: unknown) => {
+      throw new Unavailable(messageOf(cause), { cause });
+    });
+  }
 }
 
 /** From one read of the job, so that its state and its result agree. */
-function describe({
-  id = '',
-  data,
-  progress,
-  processedOn,
-  finishedOn,
-  failedReason,
-  returnvalue,
-}: Job<RebuildRequest>): RebuildJob {
+function describe(stored: Job<RebuildRequest>): RebuildJob {
+  const { id = '', data, progress, processedOn, finishedOn, failedReason } = stored;
   const job = { id, full: data.full, progress: Number(progress) };
   if (!finishedOn) return { ...job, state: processedOn ? 'running' : 'waiting' };
   if (failedReason) return { ...job, state: 'failed', error: failedReason };
-  return { ...job, state: 'done', snapshot: returnvalue as SnapshotSummary };
+  return { ...job, state: 'done', snapshot: stored.returnvalue as SnapshotSummary };
 }

@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LogReader } from '@dibs/changes';
-import type { Jobs } from '@dibs/jobs';
+import { Follower, type LogReader, type ShardLog } from '@dibs/changes';
 import type { Runtime } from '@dibs/runtime';
-import type { Position } from '@dibs/shards';
+import type { Jobs } from '@dibs/runtime/jobs';
 import type { Queue } from 'bullmq';
 import type { Builder } from './builder';
-import { BadSnapshot, type Manifest, resumeAt } from './manifest';
+import { BadSnapshot, type Manifest, refuseHole, resumeAt } from './manifest';
 import { REBUILD_OPTIONS, REBUILD_QUEUE, type RebuildRequest, summaryOf } from './rebuilds';
-import type { ShardLog } from './shard-log';
 import type { SnapshotStore } from './snapshot-store';
 
 export interface ScheduleParts {
@@ -28,7 +26,7 @@ const REPAIR_PAUSE_MS = 2000;
 /** Runs the builder on schedule, on request, and whenever the newest snapshot is missing, bad or followed by a hole. */
 export class Schedule {
   private readonly queue: Queue<RebuildRequest>;
-  private watched: { manifest: Manifest; positions: Map<number, Position> } | undefined;
+  private watched: { manifest: Manifest; followers: Map<number, Follower> } | undefined;
   private readonly logs = new Map<number, LogReader>();
   private registered = false;
 
@@ -103,27 +101,22 @@ export class Schedule {
     const { snapshots, shards } = this.parts;
     const [version] = await snapshots.versions();
     if (!version) return false;
-    if (this.watched?.manifest.version !== version) {
-      const manifest = await snapshots.inspect(version);
-      if (manifest instanceof BadSnapshot) return false;
-      this.watched = { manifest, positions: new Map() };
-    }
-
-    const { manifest, positions } = this.watched;
-    for (const shard of shards()) {
-      const log = this.logs.get(shard.number) ?? shard.openLog();
-      this.logs.set(shard.number, log);
-      const end = await log.end();
-      for (
-        let from = positions.get(shard.number) ?? resumeAt(manifest, shard);
-        from.offset !== end && !signal.aborted;
-      ) {
-        const { hole, position } = await log.read(from);
-        if (hole) return false;
-        positions.set(shard.number, (from = position));
-        if (position.offset >= end) break;
+    try {
+      if (this.watched?.manifest.version !== version)
+        this.watched = { manifest: await snapshots.manifest(version), followers: new Map() };
+      const { manifest, followers } = this.watched;
+      for (const shard of shards()) {
+        const log = this.logs.get(shard.number) ?? shard.openLog();
+        const follower =
+          followers.get(shard.number) ?? new Follower(log, resumeAt(manifest, shard), { onHole: refuseHole });
+        this.logs.set(shard.number, log);
+        followers.set(shard.number, follower);
+        await follower.toEnd(() => signal.aborted);
       }
+      return true;
+    } catch (error) {
+      if (error instanceof BadSnapshot) return false;
+      throw error;
     }
-    return true;
   }
 }

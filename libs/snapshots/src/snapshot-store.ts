@@ -1,7 +1,7 @@
 import { Segment, segmentBytesFor } from '@dibs/filter';
 import type { Runtime } from '@dibs/runtime';
-import type { Catalog } from '@dibs/shards';
-import { Bucket, type BucketSettings } from './bucket';
+import type { Catalog } from '@dibs/store';
+import { Bucket, type BucketOptions } from './bucket';
 import { BadSnapshot, checksumOf, decodeManifest, encodeManifest, type Manifest } from './manifest';
 import type { Pack } from './pack';
 
@@ -16,8 +16,8 @@ export class SnapshotStore {
     private readonly catalog: Catalog,
   ) {}
 
-  static open(runtime: Runtime, settings: BucketSettings, catalog: Catalog): SnapshotStore {
-    return new SnapshotStore(new Bucket(runtime, settings), catalog);
+  static open(runtime: Runtime, bucket: BucketOptions, catalog: Catalog): SnapshotStore {
+    return new SnapshotStore(new Bucket(runtime, bucket), catalog);
   }
 
   /** Newest first. */

@@ -1,12 +1,16 @@
 // Real shards and a real bucket. The log is written by hand, to stage races that Debezium cannot be made to run.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { advance } from '@dibs/changes';
 import { SharedFilter } from '@dibs/filter';
 import { idOf, idToHex, type NameId, slotOf } from '@dibs/names';
-import { createLog, readSettings, Runtime } from '@dibs/runtime';
-import { BUDGETS, type Cluster, joinCluster, setUpCluster } from '@dibs/shards';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readConfig } from '@dibs/settings';
+import { BUDGETS, type Cluster, joinCluster, setUpCluster } from '@dibs/store';
 import { eventually, unusedShardUrls } from '@dibs/testing';
-import { advance } from '../../changes/src/batch';
-import { Bucket, BUCKET_SETTINGS, Builder, LiveFilter, SnapshotStore } from '.';
+import { Bucket } from './bucket';
+import { Builder } from './builder';
+import { LiveFilter } from './live-filter';
+import { SnapshotStore } from './snapshot-store';
 
 const log = createLog('test', 'silent');
 const quiet = () => undefined;
@@ -108,7 +112,7 @@ beforeEach(async () => {
   const urls = unusedShardUrls().slice(0, 1);
   await setUpCluster(urls);
   cluster = await joinCluster(runtime, urls, BUDGETS.background);
-  bucket = new Bucket(runtime, readSettings(BUCKET_SETTINGS));
+  bucket = new Bucket(runtime, readConfig(['bucket']).bucket);
   snapshots = new SnapshotStore(bucket, cluster.catalog);
   [records, beat, openSlots, beating, beforeBarrier] = [[], 0, [[0, 4095]], true, quiet];
   runtime.every(50, 'heartbeats', async () => beating && raise());

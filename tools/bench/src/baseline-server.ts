@@ -1,12 +1,10 @@
 // What dibs is compared with: Fastify doing nothing, one key read, or one plain insert, on the same servers.
 import { hash } from 'node:crypto';
-import { readSettings } from '@dibs/runtime';
+import { readSetting } from '@dibs/settings';
 import Fastify from 'fastify';
 import { createPool, type Pool } from 'mysql2/promise';
 
-const pools = readSettings(['DIBS_SHARD_URLS']).DIBS_SHARD_URLS.map((uri) =>
-  createPool({ uri, connectionLimit: 32 }),
-);
+const pools = readSetting('DIBS_SHARD_URLS').map((uri) => createPool({ uri, connectionLimit: 32 }));
 for (const pool of pools)
   await pool.query(
     'CREATE TABLE IF NOT EXISTS baseline (id BINARY(16) PRIMARY KEY, username VARCHAR(255), owner_id VARCHAR(128))',

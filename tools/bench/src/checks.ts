@@ -1,6 +1,5 @@
-import { LAYERS, type Layer } from '@dibs/availability';
-import { BATCH_MAX } from '@dibs/client';
-import { connectCache, Marks } from '@dibs/marks';
+import { connectCache, Marks } from '@dibs/check';
+import { BATCH_MAX, type Layer, LAYERS } from '@dibs/contract';
 import { parseName, Policy } from '@dibs/names';
 import { atFixedRate } from './fixed-rate';
 import { type Lab, metric } from './lab';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DibsAdmin } from '@dibs/client';
 import { createLog, Runtime } from '@dibs/runtime';
-import { BUDGETS, type Cluster, joinCluster } from '@dibs/shards';
 import { CLI, DEFAULT_FIRST_PORT, program, ROOT, Stack, untilHealthy } from '@dibs/stack';
+import { BUDGETS, type Cluster, joinCluster } from '@dibs/store';
 import { launch, type Running, temporaryFolder, untilReady } from '@dibs/testing';
 import pWaitFor from 'p-wait-for';
 

@@ -1,4 +1,4 @@
-import { idIsIn, rangesOf } from '@dibs/shards';
+import { idIsIn, rangesOf } from '@dibs/store';
 import { createConnection, type RowDataPacket } from 'mysql2/promise';
 import type { Lab } from './lab';
 

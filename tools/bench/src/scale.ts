@@ -1,19 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { shardLogsOf } from '@dibs/changes';
-import { BATCH_MAX, DibsClient } from '@dibs/client';
+import { DibsClient } from '@dibs/client';
+import { BATCH_MAX } from '@dibs/contract';
 import { type IdSource, type Segment, SEGMENT_COUNT, segmentBytesFor, segmentOf } from '@dibs/filter';
 import { idOf } from '@dibs/names';
-import { readSettings } from '@dibs/runtime';
-import type { Cluster } from '@dibs/shards';
-import {
-  Bucket,
-  BUCKET_SETTINGS,
-  Builder,
-  type Manifest,
-  packsFor,
-  scanPack,
-  SnapshotStore,
-} from '@dibs/snapshots';
+import { readConfig } from '@dibs/settings';
+import { Bucket, Builder, type Manifest, packsFor, scanPack, SnapshotStore } from '@dibs/snapshots';
+import type { Cluster } from '@dibs/store';
 import { freeNames, withLayers } from './checks';
 import { type Lab, memoryMb, metric, type Service } from './lab';
 import { alternate, timed } from './rounds';
@@ -35,7 +28,7 @@ interface Published {
 async function publish(lab: Lab, cluster: Cluster, ids: IdSource, capacity: number): Promise<Published> {
   const { catalog } = cluster;
   const env = { DIBS_S3_BUCKET: `bench-${randomUUID()}`, DIBS_FILTER_MAX_CAPACITY: String(capacity) };
-  const bucket = new Bucket(lab.runtime, readSettings(BUCKET_SETTINGS, { ...lab.stack.environment, ...env }));
+  const bucket = new Bucket(lab.runtime, readConfig(['bucket'], { ...lab.stack.environment, ...env }).bucket);
   await bucket.create();
   lab.runtime.onStop(async () => bucket.delete((await bucket.list('')).map(({ key }) => key)));
   const snapshots = new SnapshotStore(bucket, catalog);

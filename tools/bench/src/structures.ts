@@ -1,5 +1,5 @@
+import { connectCache, Marks } from '@dibs/check';
 import { Segment, SEGMENT_COUNT, segmentBytesFor, segmentOf, SharedFilter, Trust } from '@dibs/filter';
-import { connectCache, Marks } from '@dibs/marks';
 import { idOf, newSalt, parseName, SLOT_COUNT } from '@dibs/names';
 import type { Row } from '@dibs/registry';
 import bloomFilters from 'bloom-filters';

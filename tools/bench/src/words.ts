@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BATCH_MAX, type DibsClient } from '@dibs/client';
+import type { DibsClient } from '@dibs/client';
+import { BATCH_MAX } from '@dibs/contract';
 import { parseName, Policy } from '@dibs/names';
 import { CLI, type Stack, untilHealthy } from '@dibs/stack';
 import { execa } from 'execa';

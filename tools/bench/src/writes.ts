@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { connectCache } from '@dibs/check';
 import { DibsClient, DibsError } from '@dibs/client';
-import { connectCache } from '@dibs/marks';
 import pMap from 'p-map';
 import type { Lab } from './lab';
 import { alternate } from './rounds';

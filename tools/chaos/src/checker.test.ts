@@ -1,8 +1,9 @@
 // The real clients and checker, on a real registry that is wrapped in one bug at a time.
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { type NameRecord, recordOf, fingerprintOf } from '@dibs/registry';
-import { SqliteDatabase } from '@dibs/shards';
-import { openWorld } from '../../../libs/shards/src/world.suite';
+import type { NameRecord } from '@dibs/contract';
+import { fingerprintOf, recordOf } from '@dibs/registry';
+import { SqliteDatabase } from '@dibs/store';
+import { openWorld } from '../../../libs/registry/src/tests/world.suite';
 import { violationsIn } from './checker';
 import { type Answer, Clients, type Request, type Send } from './clients';
 import { seeded } from './trial';

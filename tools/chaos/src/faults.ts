@@ -3,8 +3,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lab } from '@dibs/bench';
 import { callConnect, kafkaConfig } from '@dibs/changes';
-import { readSettings } from '@dibs/runtime';
-import { Bucket, BUCKET_SETTINGS } from '@dibs/snapshots';
+import { readConfig } from '@dibs/settings';
+import { Bucket } from '@dibs/snapshots';
 import { eventually } from '@dibs/testing';
 import { Redis } from 'ioredis';
 import kafkajs from 'kafkajs';
@@ -69,7 +69,7 @@ function badSnapshot(damage: (bucket: Bucket, manifest: string, segment: string)
   return async (lab) => {
     await lab.rebuild(false);
     await lab.stack.kill('bloom-builder');
-    const bucket = new Bucket(lab.runtime, readSettings(BUCKET_SETTINGS, lab.stack.environment));
+    const bucket = new Bucket(lab.runtime, readConfig(['bucket'], lab.stack.environment).bucket);
     const { registryId } = await lab.client.status();
     const newest = async (folder: string): Promise<string> =>
       (await bucket.list(`${registryId}/${folder}/`)).reduce((a, b) => (a.writtenAt > b.writtenAt ? a : b))
@@ -123,7 +123,7 @@ export const SPECIAL_FAULTS: Record<string, Fault> = {
     const readers = ['check-api', 'sync-worker', 'bloom-builder'];
     for (const part of readers) stack.pause(part);
     await sleep(3000);
-    const admin = new kafkajs.Kafka(kafkaConfig([lab.setting('DIBS_KAFKA_BROKERS')])).admin();
+    const admin = new kafkajs.Kafka(kafkaConfig({ brokers: [lab.setting('DIBS_KAFKA_BROKERS')] })).admin();
     await admin.fetchTopicOffsets('dibs.changes.1');
     await admin
       .deleteTopicRecords({ topic: 'dibs.changes.1', partitions: [{ partition: 0, offset: '-1' }] })

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lab, percentilesOf } from '@dibs/bench';
-import { EVENT_TOPICS, type NameEvent } from '@dibs/events';
+import { EVENT_TOPICS, type NameEvent } from '@dibs/contract';
 import { execa } from 'execa';
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';

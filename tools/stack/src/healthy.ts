@@ -1,4 +1,5 @@
-import { DibsAdmin, type Status } from '@dibs/client';
+import { DibsAdmin } from '@dibs/client';
+import type { Status } from '@dibs/contract';
 import pRetry from 'p-retry';
 import { SERVICES } from './layout';
 

@@ -5,6 +5,7 @@ import { messageOf } from '@dibs/runtime';
 import { execa } from 'execa';
 import pRetry, { AbortError } from 'p-retry';
 import { Daemon } from './daemon';
+import { untilHealthy } from './healthy';
 import {
   DEFAULT_FIRST_PORT,
   environmentOf,
@@ -15,7 +16,6 @@ import {
 } from './layout';
 import { accepts, CLI, type Part, serversOf, servicesOf } from './parts';
 import { installPrograms, program } from './programs';
-import { untilHealthy } from './healthy';
 
 const START_WAIT_MS = 120_000;
 const DEFAULT_SHARDS = 2;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { untilHealthy } from '@dibs/stack';
+import { BUDGETS, createDatabase, type Database, MysqlDatabase } from '@dibs/store';
 import { type Backend, BACKENDS } from './backends';
 
 /** A setting of the cluster that `npm test` started. */
@@ -40,6 +41,13 @@ export function unusedShardUrls(): string[] {
   return setting('DIBS_SHARD_URLS')
     .split(',')
     .map((url) => url.replace('/dibs?', `/${database}?`));
+}
+
+/** The same, made and connected, with time to spare for a slow machine. */
+export async function emptyShards(): Promise<Database[]> {
+  const urls = unusedShardUrls();
+  for (const url of urls) await createDatabase(url);
+  return urls.map((url) => new MysqlDatabase(url, { ...BUDGETS.writes, timeoutMs: 30_000 }));
 }
 
 /** Repeats `assertion` until it stops throwing. The limit only ends a test that has failed. */

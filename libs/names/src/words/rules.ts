@@ -1,3 +1,4 @@
+import type { WordRule } from '@dibs/contract';
 import { traitsOf } from '../characters';
 import { type Name, parseName } from '../key';
 import { NAME_LENGTH_MAX, SEPARATORS } from '../syntax';
@@ -5,20 +6,12 @@ import { OffensiveWords, PHRASE_WORDS_MAX } from './offensive-words';
 import { partsOf, Patterns } from './patterns';
 import { SEPARATOR } from './tokens';
 
-export const RULE_KINDS = ['reserved', 'offensive', 'exception'] as const;
-
-/** An operator's addition to the word lists. */
-export interface Rule {
-  readonly kind: (typeof RULE_KINDS)[number];
-  readonly pattern: string;
-}
-
 export const RULES_MAX = 10_000;
 /** Words cost a check nothing, but it may have to try every wildcard. */
 export const WILDCARD_RULES_MAX = 200;
 
 /** What is wrong with the rule's pattern, if anything. */
-export function patternFault({ kind, pattern }: Rule): string | undefined {
+export function patternFault({ kind, pattern }: WordRule): string | undefined {
   const { username: text } = parseName(pattern);
   const chars = Array.from(text);
   if (chars.length > NAME_LENGTH_MAX) return `must have at most ${NAME_LENGTH_MAX} characters`;
@@ -35,12 +28,12 @@ export function patternFault({ kind, pattern }: Rule): string | undefined {
 }
 
 /** Spellings of one pattern are one rule. */
-export function ruleKey({ kind, pattern }: Rule): string {
+export function ruleKey({ kind, pattern }: WordRule): string {
   return `${kind} ${partsOf(pattern).join('*')}`;
 }
 
 /** Says which names a rule, taken alone, has a say in. */
-export function matcherOf({ kind, pattern }: Rule): (name: Name) => boolean {
+export function matcherOf({ kind, pattern }: WordRule): (name: Name) => boolean {
   const whole = new Patterns([pattern]);
   const inWords = new OffensiveWords([pattern]);
   const isOneWord = !SEPARATOR.test(pattern);

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { idOf, type NameId } from '@dibs/names';
+import type { Row } from '@dibs/registry';
+import { createLog, Runtime } from '@dibs/runtime';
+import { eventually, redisCluster, setting } from '@dibs/testing';
+import { Cluster } from 'ioredis';
+import { RedisGate } from '../limits/gate';
+import { type CacheRedis, connectCache } from './cache-redis';
+import { Marks } from './marks';
+
+const runtime = new Runtime(createLog('test', 'silent'));
+const nowUs = 1_800_000_000_000_000;
+const DAY_MS = 86_400_000;
+let redis: CacheRedis;
+let marks: Marks;
+let id: NameId;
+
+const seen = (version: number, more: Partial<Row> = {}) => ({
+  nowUs,
+  row: { id, state: 'active', expiresAtUs: null, version, ...more } as Row,
+});
+const nothing = { nowUs, row: undefined };
+
+afterAll(() => runtime.stop());
+
+describe.each([
+  ['one server', async () => [setting('DIBS_REDIS_URL')]],
+  ['a cluster of three', () => redisCluster(runtime)],
+])('on %s', (_, urls) => {
+  beforeAll(async () => {
+    redis = await connectCache(runtime, await urls());
+    marks = await Marks.start(runtime, redis, 5000);
+  });
+  beforeEach(() => {
+    id = idOf(randomUUID(), 'maple');
+  });
+
+  test('"occupied" lasts up to seven days', async () => {
+    await marks.write(id, seen(nowUs), performance.now());
+    expect(await marks.get(id)).toBe('occupied');
+    expect(await redis.pttl(marks.placeOf(id)!.key)).toBeGreaterThan(6 * DAY_MS);
+    expect(await redis.pttl(marks.placeOf(id)!.key)).toBeLessThanOrEqual(7 * DAY_MS);
+  });
+
+  test("a mark never outlives its row's expiry", async () => {
+    await marks.write(
+      id,
+      seen(1, { state: 'reserved', expiresAtUs: nowUs + 60e6 }),
+      performance.now() - 1000,
+    );
+    expect(await marks.get(id)).toBe('expiring');
+    expect(await redis.pttl(marks.placeOf(id)!.key)).toBeLessThanOrEqual(59_000);
+  });
+
+  test('"free" lasts only until maxStaleness after its read began', async () => {
+    await marks.write(id, nothing, performance.now() - 1000);
+    expect(await marks.get(id)).toBe('free');
+    expect(await redis.pttl(marks.placeOf(id)!.key)).toBeLessThanOrEqual(4000);
+  });
+
+  test('the higher version wins in either order, even by one microsecond', async () => {
+    await marks.write(id, nothing, performance.now());
+    await marks.write(id, seen(nowUs + 1), performance.now());
+    await marks.write(id, seen(nowUs, { state: 'free' }), performance.now());
+    await marks.write(id, nothing, performance.now());
+    expect(await marks.get(id)).toBe('occupied');
+  });
+
+  test('a change that frees a name leaves a tombstone, which knows nothing and still guards', async () => {
+    await marks.noteChange(seen(1).row, performance.now());
+    await marks.noteChange(seen(2, { state: 'free' }).row, performance.now());
+    await marks.noteChange(seen(1).row, performance.now());
+    expect(await marks.get(id)).toBeUndefined();
+  });
+
+  test('Redis drops a write that was sent in time but arrives late', async () => {
+    const late = new Marks(redis, 100);
+    await late.servers.read();
+    const servers = redis instanceof Cluster ? redis.nodes('master') : [redis];
+    await Promise.all(servers.map((server) => server.call('CLIENT', 'PAUSE', '200', 'WRITE')));
+    expect(await late.write(id, seen(1), performance.now())).toBe(false);
+    expect(await marks.get(id)).toBeUndefined();
+  });
+
+  test('many marks are written and read at once', async () => {
+    const ids = Array.from({ length: 300 }, (_, n) => idOf(id, String(n)));
+    await Promise.all(ids.map((one) => marks.write(one, seen(1), performance.now())));
+    expect(new Set(await Promise.all(ids.map((one) => marks.get(one))))).toEqual(new Set(['occupied']));
+  });
+
+  test('the gate lets one process go first, and opens again', async () => {
+    const gates = [1, 2, 3].map(() => new RedisGate(redis));
+    expect([gates[0]!.contested(id), gates[0]!.contested(id)]).toEqual([false, true]);
+    expect(await Promise.all(gates.map((gate) => gate.enter(id)))).toEqual([true, false, false]);
+    await eventually(async () => expect(await gates[1]!.enter(id)).toBe(true));
+  });
+});

@@ -1,0 +1,10 @@
+export { Availability, type Verdict } from './availability';
+export { connectCache } from './caches/cache-redis';
+export * from './caches/mark-sink';
+export * from './caches/marks';
+export * from './check-counts';
+export * from './limits/address';
+export * from './limits/gate';
+export { Limiter } from './limits/limiter';
+export { redisTally } from './limits/tally';
+export * from './suggestions';

@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import type { ProblemCode } from './problems';
+
+/** Each may do all that those before it may. */
+export const ROLES = ['anyone', 'service', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
+export const KEY_LENGTH_MAX = 255;
+
+/** All that is said of one call, besides its method and path. */
+export interface Endpoint {
+  readonly summary: string;
+  /** The least role that may call it. */
+  readonly role: Role;
+  /** Query fields that need a higher role than the call does. */
+  readonly roleFor?: Readonly<Record<string, Role>>;
+  /** Where a gateway must send it. */
+  readonly service: 'check-api' | 'register-api';
+  /** It takes an Idempotency-Key. */
+  readonly keyed?: true;
+  /** Its body has an actor and a reason, and the write has support's powers. */
+  readonly signed?: true;
+  /** Pages of other origins may call it. */
+  readonly crossOrigin?: true;
+  readonly query?: z.ZodObject;
+  readonly body?: z.ZodType;
+  readonly answer?: z.ZodType;
+  /** The first is the usual one. The default is 200. */
+  readonly statuses?: readonly number[];
+  /** Beyond those that any call can meet. */
+  readonly problems?: readonly ProblemCode[];
+}
+
+type Endpoints<Each> = Record<`${'GET' | 'POST' | 'DELETE'} /v1/${string}`, Each>;
+
+/** Calls that one service serves, and that need this role unless they name another. */
+export function calls<const Calls extends Endpoints<Omit<Endpoint, 'service' | 'role'> & { role?: Role }>>(
+  service: Endpoint['service'],
+  role: Role,
+  entries: Calls,
+): { [Route in keyof Calls]: Calls[Route] & Pick<Endpoint, 'service' | 'role'> } {
+  const all = Object.entries(entries).map(([route, entry]) => [route, { service, role, ...entry }]);
+  return Object.fromEntries(all) as never;
+}

@@ -1,0 +1,14 @@
+export { KEY_LENGTH_MAX, ROLES, type Role } from './call';
+export * from './calls/backups';
+export * from './calls/checks';
+export * from './calls/migration';
+export type { Reservation } from './calls/names';
+export type { RebuildJob, SnapshotInfo, SnapshotSummary } from './calls/snapshots';
+export * from './calls/status';
+export type { Grant, History, Staff } from './calls/support';
+export * from './calls/word-rules';
+export * from './events';
+export * from './fields';
+export * from './problems';
+export * from './records';
+export * from './routes';

@@ -1,3 +1,0 @@
-export * from './event';
-export * from './event-sink';
-export * from './topics';

@@ -1,3 +1,0 @@
-export * from './server';
-export type { Operations } from './admin.controller';
-export * from './routes';

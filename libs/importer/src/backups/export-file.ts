@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { type ExportedRow, exportedRow, exportedRule, exportSalt, type Table } from '@dibs/contract';
+import { idOf, idToHex, KEY_VERSION, parseName, patternFault } from '@dibs/names';
+import { z } from 'zod';
+import { EXPORT_MARK } from '../sources/open';
+import { FORMAT_VERSION } from './export';
+
+const versions = z.object({ [EXPORT_MARK]: z.int(), keyVersion: z.int() });
+const headLine = z.object({
+  salt: exportSalt,
+  rules: z.array(exportedRule.refine((rule) => !patternFault(rule), 'is not a valid word rule')),
+  migrating: z.boolean().optional(),
+});
+const pastLine = z.strictObject({ past: exportedRow });
+const lastLine = z.strictObject({ rows: z.int() });
+
+export interface ExportEntry {
+  readonly table: Table;
+  readonly row: ExportedRow;
+}
+
+/** What a whole, sound export says of itself. */
+export interface ExportSummary extends z.infer<typeof headLine> {
+  readonly rows: number;
+  /** A digest of its lines, whatever their encoding and line ends. */
+  readonly exportId: string;
+}
+
+/** Gives an export's rows, and then its summary. Throws at the first line that `dibs export` would not have written. */
+export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<ExportEntry, ExportSummary> {
+  const digest = createHash('sha256');
+  let head: z.infer<typeof headLine> | undefined;
+  let expected: number | undefined;
+  let [number, rows, previous] = [0, 0, ''];
+
+  const damaged = (fault: string): Error => new Error(`the export is cut off or changed: ${fault}`);
+  function parse<T>(schema: z.ZodType<T>, json: unknown): T {
+    const { data, error } = schema.safeParse(json);
+    if (!error) return data;
+    const [{ path, message } = { path: [], message: '' }] = error.issues;
+    throw damaged(`line ${number}: ${path.length > 0 ? `${path.join('.')}: ` : ''}${message}`);
+  }
+  function jsonOf(text: string): object {
+    try {
+      return Object(JSON.parse(text)) as object;
+    } catch {
+      throw damaged(`line ${number} is not JSON`);
+    }
+  }
+
+  for await (const line of lines) {
+    number++;
+    const text = line.trim();
+    if (text === '') continue;
+    digest.update(text);
+    const json = jsonOf(text);
+    if (expected !== undefined) throw damaged(`line ${number} comes after the last line`);
+    if (text === previous) throw damaged(`line ${number} repeats the line before`);
+    previous = text;
+    if (!head) {
+      if (!(EXPORT_MARK in json)) throw damaged(`its first line has no ${EXPORT_MARK}`);
+      const { [EXPORT_MARK]: format, keyVersion } = parse(versions, json);
+      if (format !== FORMAT_VERSION || keyVersion !== KEY_VERSION)
+        throw new Error('this export is from a later release of dibs');
+      head = parse(headLine, json);
+    } else if ('rows' in json) {
+      expected = parse(lastLine, json).rows;
+    } else {
+      const row = 'past' in json ? parse(pastLine, json).past : parse(exportedRow, json);
+      if (row.username !== null && idToHex(idOf(head.salt, parseName(row.username).key)) !== row.nameId)
+        throw damaged(`line ${number}: the username does not go with the nameId`);
+      rows++;
+      yield { table: 'past' in json ? 'history' : 'names', row };
+    }
+  }
+  if (!head || rows !== expected)
+    throw damaged(
+      `it has ${rows} rows, and ${expected === undefined ? 'no last line' : `should have ${expected}`}`,
+    );
+  return { ...head, rows, exportId: digest.digest('hex') };
+}

@@ -1,2 +1,0 @@
-export * from './jobs';
-export * from './presence';

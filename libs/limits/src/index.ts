@@ -1,3 +1,0 @@
-export * from './address';
-export * from './limiter';
-export type * from './tally';

@@ -1,0 +1,40 @@
+import type { Syntax } from '@dibs/contract';
+import { Exporter } from './backups/exporter';
+import { Restore } from './backups/restore';
+import { Ledger, type WriteListener } from './ledger';
+import { Migration } from './migration/migration';
+import type { RegistryParts } from './parts';
+import { Registry } from './registry';
+import type { Storage } from './storage';
+import { WordRules } from './word-rules';
+
+export interface UseCases {
+  readonly registry: Registry;
+  readonly wordRules: WordRules;
+  readonly migration: Migration;
+  readonly exporter: Exporter;
+  readonly restore: Restore;
+}
+
+export interface UseCaseOptions extends Pick<RegistryParts, 'periods' | 'gate'> {
+  readonly syntax: Syntax;
+  readonly onWrite: WriteListener;
+}
+
+export function ledgerOn({ store, phase }: Storage, onWrite: WriteListener): Ledger {
+  return new Ledger(store, onWrite, () => phase.current.mode);
+}
+
+/** All that a registry can be asked to do, the same embedded and in a cluster. */
+export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }: UseCaseOptions): UseCases {
+  const ledger = ledgerOn(storage, onWrite);
+  const wordRules = new WordRules(storage, syntax);
+  const parts = { ledger, salt: storage.salt, policy: wordRules.policy, periods, gate };
+  return {
+    registry: new Registry(parts),
+    wordRules,
+    migration: new Migration(storage, parts),
+    exporter: new Exporter(storage, ledger),
+    restore: new Restore(storage, ledger, wordRules),
+  };
+}

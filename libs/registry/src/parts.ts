@@ -1,0 +1,19 @@
+import type { NameId, Policy } from '@dibs/names';
+import type { Ledger } from './ledger';
+import type { Periods } from './ownership/periods';
+
+/** Spares a shard the inserts of many rivals. It only delays: the shard still decides. */
+export interface Gate {
+  /** Notes an attempt, and says whether there was another just before it. */
+  contested(id: NameId): boolean;
+  /** True at once for the rival that goes first; false, after a short wait, for the others. */
+  enter(id: NameId): Promise<boolean>;
+}
+
+export interface RegistryParts {
+  readonly ledger: Ledger;
+  readonly salt: string;
+  readonly policy: Policy;
+  readonly periods: Periods;
+  readonly gate?: Gate | undefined;
+}

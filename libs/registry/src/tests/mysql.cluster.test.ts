@@ -1,0 +1,4 @@
+import { emptyShards } from '@dibs/testing';
+import { registryContract } from './contract.suite';
+
+registryContract(emptyShards, 60);

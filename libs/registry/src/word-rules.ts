@@ -1,0 +1,92 @@
+import type { ExportedRule, RulePreview, StoredRule, Syntax, WordRule } from '@dibs/contract';
+import {
+  idFromHex,
+  idToHex,
+  matcherOf,
+  parseName,
+  Policy,
+  ruleKey,
+  RULES_MAX,
+  WILDCARD_RULES_MAX,
+} from '@dibs/names';
+import { isoTime } from './record';
+import { occupant } from './row';
+import type { Storage } from './storage';
+
+const PREVIEW_PAGE = 2000;
+const PREVIEW_NAMES_MAX = 50_000;
+export const PREVIEW_EXAMPLES_MAX = 20;
+
+type Addition = { outcome: 'created' | 'replayed'; rule: StoredRule } | { outcome: 'full' };
+
+/** The operator's word rules, and a policy that follows them. A change reaches every node within seconds. */
+export class WordRules {
+  readonly policy: Policy;
+
+  constructor(
+    private readonly storage: Pick<Storage, 'wordRules' | 'store'>,
+    syntax: Syntax,
+  ) {
+    this.policy = new Policy(syntax);
+    storage.wordRules.watch((rules) => this.policy.useRules(rules));
+  }
+
+  list(): Promise<readonly StoredRule[]> {
+    return this.storage.wordRules.read();
+  }
+
+  add(rule: Omit<StoredRule, 'addedAt'>): Promise<Addition> {
+    return this.storage.wordRules.change<Addition>((rules, nowUs) => {
+      const existing = rules.find((other) => ruleKey(other) === ruleKey(rule));
+      if (existing) return [{ outcome: 'replayed', rule: existing }];
+      const added = { ...rule, addedAt: isoTime(nowUs) };
+      const next = [...rules, added];
+      const wildcards = next.filter(({ pattern }) => pattern.includes('*'));
+      const isFull = next.length > RULES_MAX || wildcards.length > WILDCARD_RULES_MAX;
+      return isFull ? [{ outcome: 'full' }] : [{ outcome: 'created', rule: added }, next];
+    });
+  }
+
+  /** Adds an export's rules, with their dates. */
+  async restore(rules: readonly ExportedRule[]): Promise<void> {
+    await this.storage.wordRules.change((old, nowUs) => {
+      const known = new Set(old.map(ruleKey));
+      const added = rules
+        .filter((rule) => !known.has(ruleKey(rule)))
+        .map((rule) => ({ ...rule, addedAt: rule.addedAt ?? isoTime(nowUs) }));
+      return added.length > 0 ? [undefined, [...old, ...added]] : [undefined];
+    });
+  }
+
+  /** False if there was no such rule. */
+  remove(rule: WordRule): Promise<boolean> {
+    return this.storage.wordRules.change((rules) => {
+      const next = rules.filter((other) => ruleKey(other) !== ruleKey(rule));
+      return next.length < rules.length ? [true, next] : [false];
+    });
+  }
+
+  /** Tries a rule on these names, and on stored ones. Those come in the order of their salted ids, so any stretch is a fair sample. */
+  async preview(rule: WordRule, usernames: readonly string[], after?: string): Promise<RulePreview> {
+    const matcher = matcherOf(rule);
+    const matches = (username: string): boolean => matcher(parseName(username));
+    const found: string[] = [];
+    let scanned = 0;
+    let next = after === undefined ? undefined : idFromHex(after);
+    for (let read = 0; read < PREVIEW_NAMES_MAX; read += PREVIEW_PAGE) {
+      const page = await this.storage.store.list({ limit: PREVIEW_PAGE, after: next });
+      const stored = page.flatMap((seen) => occupant(seen)?.username ?? []);
+      found.push(...stored.filter(matches));
+      scanned += stored.length;
+      next = page[PREVIEW_PAGE - 1]?.row.id;
+      if (!next) break;
+    }
+    return {
+      scanned,
+      matched: found.length,
+      examples: found.slice(0, PREVIEW_EXAMPLES_MAX),
+      next: next && idToHex(next),
+      usernames: usernames.map((username) => ({ username, matches: matches(username) })),
+    };
+  }
+}

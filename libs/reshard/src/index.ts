@@ -1,4 +1,0 @@
-export * from './add-shard';
-export * from './healer';
-export * from './layout';
-export * from './reshard';

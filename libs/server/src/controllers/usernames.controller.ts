@@ -1,0 +1,76 @@
+import type { AnswerOf, NameRecord } from '@dibs/contract';
+import { idFromHex, idToHex } from '@dibs/names';
+import { type Call, recordOf, Registry } from '@dibs/registry';
+import { Controller, Inject } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { ProblemError } from '../problem';
+import { type In, Serve } from '../serve';
+import { problemOf, Writes } from './writes';
+
+type OwnedNames = AnswerOf<'GET /v1/owners/usernames'>;
+
+@Controller()
+export class UsernamesController {
+  constructor(
+    @Inject(Registry) private readonly registry: Registry,
+    @Inject(Writes) private readonly writes: Writes,
+  ) {}
+
+  @Serve('POST /v1/usernames')
+  register({ body, call, reply }: In<'POST /v1/usernames'>): Promise<NameRecord> {
+    return this.writes.record('register', reply, this.registry.register(body.username, body, call));
+  }
+
+  @Serve('GET /v1/usernames/{name}')
+  async lookUp({ params, reply }: In<'GET /v1/usernames/{name}'>): Promise<NameRecord> {
+    const row = await this.registry.lookUp(params.name);
+    if (!row) throw problemOf({ outcome: 'not_found' }, reply);
+    if (row.state === 'active') return recordOf(row);
+    throw new ProblemError('gone', `This username is ${row.state}.`, { record: recordOf(row) });
+  }
+
+  @Serve('POST /v1/usernames/{name}/rename')
+  rename({ params, body, call, reply }: In<'POST /v1/usernames/{name}/rename'>): Promise<NameRecord> {
+    return this.writes.record(
+      'rename',
+      reply,
+      this.registry.rename(params.name, body.to, body.ownerId, call),
+    );
+  }
+
+  @Serve('POST /v1/usernames/{name}/release')
+  release({ params, body, call, reply }: In<'POST /v1/usernames/{name}/release'>): Promise<NameRecord> {
+    return this.writes.record('release', reply, this.registry.release(params.name, body, call));
+  }
+
+  @Serve('GET /v1/owners/{ownerId}/usernames')
+  namesByPath({ params, query }: In<'GET /v1/owners/{ownerId}/usernames'>): Promise<OwnedNames> {
+    return this.namesOf(params.ownerId, query.after);
+  }
+
+  @Serve('GET /v1/owners/usernames')
+  namesByQuery({ query }: In<'GET /v1/owners/usernames'>): Promise<OwnedNames> {
+    return this.namesOf(query.ownerId, query.after);
+  }
+
+  @Serve('POST /v1/owners/{ownerId}/erase')
+  eraseByPath({ params, call, reply }: In<'POST /v1/owners/{ownerId}/erase'>): Promise<{ erased: number }> {
+    return this.erase(params.ownerId, call, reply);
+  }
+
+  @Serve('POST /v1/owners/erase')
+  eraseByBody({ body, call, reply }: In<'POST /v1/owners/erase'>): Promise<{ erased: number }> {
+    return this.erase(body.ownerId, call, reply);
+  }
+
+  private async namesOf(ownerId: string, after: string | undefined): Promise<OwnedNames> {
+    const { rows, next } = await this.registry.namesOf(ownerId, after ? idFromHex(after) : undefined);
+    return { usernames: rows.map(recordOf), next: next && idToHex(next) };
+  }
+
+  private async erase(ownerId: string, call: Call, reply: FastifyReply): Promise<{ erased: number }> {
+    const result = await this.writes.counted('erase', this.registry.erase(ownerId, call));
+    if (result.outcome !== 'erased') throw problemOf(result, reply);
+    return { erased: result.count };
+  }
+}

@@ -1,0 +1,4 @@
+import { emptyShards } from '@dibs/testing';
+import { statementsContract } from './statements.suite';
+
+statementsContract(emptyShards);

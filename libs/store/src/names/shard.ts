@@ -1,0 +1,219 @@
+import type { Table } from '@dibs/contract';
+import { idFromHex, idToHex, type NameId, slotOf } from '@dibs/names';
+import {
+  type HistoryPage,
+  type NewRow,
+  type Overdue,
+  type Page,
+  type Replacement,
+  REQUEST_KEY_LENGTH,
+  type Row,
+  type Sighting,
+  VERSION_AGE_MAX_US,
+} from '@dibs/registry';
+import DataLoader from 'dataloader';
+import type { Catalog } from '../catalog/catalog';
+import type { Database, Statement, Value } from '../drivers/database';
+import { Fence, idIsIn } from '../slots/fence';
+import { rangesOf, type SlotRanges } from '../slots/slot-map';
+import { COLUMNS, CONTENT, contentOf, idLiteral, PERSONAL, rowColumns, selectRow, TABLES } from './columns';
+
+const READ_BATCH = 128;
+const INSERT_BATCH = 32;
+const REPLACE_BATCH = 125;
+export const SCAN_PAGE = 10_000;
+
+/** The calls of one turn of the event loop share a statement. */
+function perTurn<In, Out>(run: DataLoader.BatchLoadFn<In, Out>, maxBatchSize: number): DataLoader<In, Out> {
+  return new DataLoader(run, {
+    cache: false,
+    maxBatchSize,
+    batchScheduleFn: (dispatch) => setImmediate(dispatch),
+  });
+}
+
+/** A row to insert. The shard's time stands in for what it lacks. */
+type Insertion = NewRow & { readonly version?: number };
+
+/** The statements behind `NameStore`, for MySQL and SQLite alike. */
+export class Shard {
+  readonly fence: Fence;
+  private readonly reads = perTurn((ids: readonly NameId[]) => this.readAll(ids), READ_BATCH);
+  private readonly inserts = {
+    names: perTurn((rows: readonly Insertion[]) => this.insertAll('names', rows), INSERT_BATCH),
+    history: perTurn((rows: readonly Insertion[]) => this.insertAll('history', rows), INSERT_BATCH),
+  };
+  private readonly replacements = perTurn(
+    (all: readonly Replacement[]) => this.replaceAll(all),
+    REPLACE_BATCH,
+  );
+  private readonly sql: Record<'newRow' | 'archive' | 'update', string>;
+
+  constructor(
+    readonly db: Database,
+    catalog: Catalog,
+  ) {
+    const { dialect } = db;
+    this.fence = new Fence(db, catalog);
+    // A slow rename may write its pending row after the owner was erased, so the history keeps none of its text.
+    const archived = COLUMNS.map((column) =>
+      PERSONAL.includes(column) ? `CASE WHEN n.state <> 'pending' THEN n.${column} END` : `n.${column}`,
+    );
+    this.sql = {
+      // A slot that is not open gives a null version, which fails the statement.
+      newRow: `(UNHEX(?), ${CONTENT.map(() => '?').join()}, COALESCE(?, ${dialect.nowUs}),
+        (SELECT COALESCE(?, ${dialect.stamp(dialect.nowUs)}) ${this.fence.ifSlotIs('open')}))`,
+      archive: `INSERT INTO name_history (${COLUMNS.join()}) SELECT ${archived.join()} FROM slots s, username_index n
+        WHERE ${this.fence.slotIs('open')} AND n.id = UNHEX(?) AND n.version = ? AND ${dialect.nowUs} < ?
+        ${dialect.lock('SHARE', 's')} ${dialect.lock('UPDATE', 'n')}`,
+      update: `UPDATE username_index SET ${CONTENT.map((column) => `${column} = ?`).join()},
+        created_at_us = ?, version = ? WHERE id = UNHEX(?)`,
+    };
+  }
+
+  read(id: NameId): Promise<Sighting> {
+    return this.reads.load(id);
+  }
+
+  async insert(row: NewRow): Promise<Row | undefined> {
+    const version = await this.inserts.names.load(row);
+    return version === undefined ? undefined : { ...row, createdAtUs: row.createdAtUs ?? version, version };
+  }
+
+  async restore(table: Table, row: Row): Promise<boolean> {
+    return (await this.inserts[table].load({ ...row, copied: true })) !== undefined;
+  }
+
+  async replace(previous: Row, next: Row): Promise<boolean> {
+    if (await this.db.allOrNothing(this.statementsOf([previous, next]))) return true;
+    await this.fence.requireOpen(slotOf(previous.id));
+    await this.dropHistoryAhead(previous);
+    return false;
+  }
+
+  /** Shares a transaction with the other calls of this turn of the event loop. */
+  replaceTogether(replacement: Replacement): Promise<boolean> {
+    return this.replacements.load(replacement);
+  }
+
+  list(
+    slots: SlotRanges,
+    { limit, after, afterVersion = Number.MAX_SAFE_INTEGER, until, ownerId, locked, table = 'names' }: Page,
+  ): Promise<Sighting<Row>[]> {
+    const from = after ? idToHex(after) : '';
+    return this.select(
+      slots,
+      `${TABLES[table]} WHERE id >= UNHEX(?) AND (id > UNHEX(?) OR version > ?) ${ownerId ? 'AND owner_id = ?' : ''}
+      ${until ? `AND id <= ${idLiteral(until)}` : ''} ${locked ? "AND JSON_EXTRACT(details, '$.lock') IS NOT NULL" : ''}
+      AND ${idIsIn(slots)} ORDER BY id${table === 'history' ? ', version' : ''} LIMIT ${limit}`,
+      [from, from, afterVersion, ...(ownerId ? [ownerId] : [])],
+    );
+  }
+
+  async history(
+    id: NameId,
+    { limit, before = Number.MAX_SAFE_INTEGER, requestKey }: HistoryPage,
+  ): Promise<Row[]> {
+    const ofRequest = requestKey ? `AND SUBSTR(request, 1, ${REQUEST_KEY_LENGTH}) = ?` : '';
+    const found = await this.select(
+      rangesOf([slotOf(id)]),
+      `name_history WHERE id = UNHEX(?) AND version < (SELECT version FROM username_index WHERE id = UNHEX(?))
+      AND version < ? ${ofRequest} ORDER BY version DESC LIMIT ${limit}`,
+      [idToHex(id), idToHex(id), before, ...(requestKey ? [requestKey] : [])],
+    );
+    return found.map(({ row }) => row).sort((a, b) => b.version - a.version);
+  }
+
+  async overdue({ pendingUs, expiredUs, limit }: Overdue): Promise<Sighting<Row>[]> {
+    const { dialect } = this.db;
+    const slots = rangesOf((await this.fence.heldSlots()).held);
+    const where = (condition: string): Promise<Sighting<Row>[]> =>
+      this.select(
+        slots,
+        `username_index ${dialect.useIndex('names_by_expiry')} WHERE ${condition} AND ${idIsIn(slots)} LIMIT ${limit}`,
+      );
+    return [
+      ...(await where(`state = 'pending' AND version < ${dialect.nowUs} - ${pendingUs}`)),
+      ...(await where(
+        `state IN ('reserved', 'held', 'free') AND expires_at_us < ${dialect.nowUs} - ${expiredUs}`,
+      )),
+    ];
+  }
+
+  /** Up to `SCAN_PAGE` of the slots' lowest ids that are not free. */
+  async idsIn(slots: SlotRanges, after: NameId | undefined): Promise<NameId[]> {
+    const { rows } = await this.fence.read(
+      slots,
+      'HEX(n.id) AS id',
+      `username_index WHERE id > ${after ? idLiteral(after) : "x''"} AND ${idIsIn(slots)} AND state <> 'free' ORDER BY id LIMIT ${SCAN_PAGE}`,
+    );
+    return rows.map((row) => idFromHex(row.id));
+  }
+
+  /** For each row the shard's time, or undefined if it was there already. */
+  private async insertAll(table: Table, rows: readonly Insertion[]): Promise<(number | undefined | Error)[]> {
+    const stamp = await this.db.insertStamped(
+      `INSERT INTO ${TABLES[table]} (${COLUMNS.join()}) VALUES ${rows.map(() => this.sql.newRow).join()}`,
+      // In one order, so that two statements do not wait for each other.
+      rows
+        .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+        .flatMap((row) => [
+          idToHex(row.id),
+          ...contentOf(row),
+          row.createdAtUs ?? null,
+          row.version ?? null,
+          slotOf(row.id),
+        ]),
+    );
+    if (typeof stamp === 'number') return rows.map(() => stamp);
+    if (rows.length === 1) return [stamp === 'null' ? this.fence.refusal() : undefined];
+    // One row failed them all, so each goes alone.
+    return (
+      await Promise.all(
+        rows.map((row) => this.insertAll(table, [row]).catch((error: unknown) => error as Error)),
+      )
+    ).flat();
+  }
+
+  /** If one fails them all, each goes alone. */
+  private async replaceAll(all: readonly Replacement[]): Promise<(boolean | Error)[]> {
+    if (await this.db.allOrNothing(all.flatMap((one) => this.statementsOf(one)))) return all.map(() => true);
+    return Promise.all(all.map((one) => this.replace(...one).catch((error: unknown) => error as Error)));
+  }
+
+  /** An export of 0.1.0 could have history that is as new as its name. That never happened here, and blocks every write. */
+  private async dropHistoryAhead({ id, version }: Row): Promise<void> {
+    const values = [idToHex(id), version];
+    const isAhead =
+      'SELECT 1 FROM username_index JOIN name_history USING (id, version) WHERE id = UNHEX(?) AND version = ?';
+    if ((await this.db.query(isAhead, values)).length === 0) return;
+    await this.db.allOrNothing([
+      // This locks the name. A FOR UPDATE inside the DELETE would make MySQL delete the name too.
+      [
+        `UPDATE username_index SET version = version WHERE id = UNHEX(?) AND version = ? AND ${this.fence.rowsSlotIs('open')}`,
+        values,
+      ],
+      ['DELETE FROM name_history WHERE id = UNHEX(?) AND version >= ?', values],
+    ]);
+  }
+
+  private statementsOf([previous, next]: Replacement): Statement[] {
+    const hex = idToHex(previous.id);
+    return [
+      [this.sql.archive, [slotOf(previous.id), hex, previous.version, next.version + VERSION_AGE_MAX_US]],
+      [this.sql.update, [...contentOf(next), next.createdAtUs, next.version, hex]],
+    ];
+  }
+
+  private async readAll(ids: readonly NameId[]): Promise<Sighting[]> {
+    const source = `username_index WHERE id IN (${ids.map(idLiteral).join()})`;
+    const { rows, nowUs } = await this.fence.read(rangesOf(ids.map(slotOf)), selectRow('n'), source);
+    const byId = new Map(rows.map((columns) => rowColumns.parse(columns)).map((row) => [row.id, row]));
+    return ids.map((id) => ({ row: byId.get(id), nowUs }));
+  }
+
+  private async select(slots: SlotRanges, source: string, values?: Value[]): Promise<Sighting<Row>[]> {
+    const { rows, nowUs } = await this.fence.read(slots, selectRow('n'), source, values);
+    return rows.map((columns) => ({ row: rowColumns.parse(columns), nowUs }));
+  }
+}

@@ -1,0 +1,114 @@
+import type { Table } from '@dibs/contract';
+import { type NameId, slotOf } from '@dibs/names';
+import {
+  type HistoryPage,
+  type NameStore,
+  type NewRow,
+  onlyUnavailable,
+  type Overdue,
+  type Page,
+  type Replacement,
+  type Row,
+  type Sighting,
+  Unavailable,
+} from '@dibs/registry';
+import type { Catalog } from '../catalog/catalog';
+import type { Database } from '../drivers/database';
+import { Router } from '../slots/router';
+import { eraseTraces } from './erase-traces';
+import { SCAN_PAGE, Shard } from './shard';
+
+/** Sends each call to the shard that holds the name's slot. An embedded registry has one shard. */
+export class ShardedStore implements NameStore {
+  private readonly router: Router;
+
+  constructor(
+    private readonly catalog: Catalog,
+    databases: readonly Database[] = [],
+    slotWaitMs?: number,
+  ) {
+    this.router = new Router(slotWaitMs);
+    for (const db of databases) this.add(db);
+  }
+
+  get databases(): Database[] {
+    return [...this.router.shards].map(({ db }) => db);
+  }
+
+  /** Returns a function that takes it out again. */
+  add(db: Database): () => void {
+    const shard = new Shard(db, this.catalog);
+    this.router.shards.add(shard);
+    return () => this.router.remove(shard);
+  }
+
+  read(id: NameId): Promise<Sighting> {
+    return this.router.on(slotOf(id), (shard) => shard.read(id));
+  }
+
+  insert(row: NewRow): Promise<Row | undefined> {
+    return this.router.on(slotOf(row.id), (shard) => shard.insert(row));
+  }
+
+  replace(previous: Row, next: Row): Promise<boolean> {
+    return this.router.on(slotOf(previous.id), (shard) => shard.replace(previous, next));
+  }
+
+  replaceAll(replacements: readonly Replacement[]): Promise<boolean[]> {
+    return Promise.all(
+      replacements.map((one) => this.router.on(slotOf(one[0].id), (shard) => shard.replaceTogether(one))),
+    );
+  }
+
+  restore(table: Table, row: Row): Promise<boolean> {
+    return this.router.on(slotOf(row.id), (shard) => shard.restore(table, row));
+  }
+
+  async list(page: Page): Promise<Sighting<Row>[]> {
+    const found = await this.router.onAll((shard, slots) => shard.list(slots, page));
+    return found
+      .flat()
+      .sort(({ row: a }, { row: b }) => (a.id === b.id ? a.version - b.version : a.id < b.id ? -1 : 1))
+      .slice(0, page.limit);
+  }
+
+  history(id: NameId, page: HistoryPage): Promise<Row[]> {
+    return this.router.on(slotOf(id), (shard) => shard.history(id, page));
+  }
+
+  async earliestNowUs(): Promise<number> {
+    const clocks = await Promise.all(
+      this.databases.map((db) => db.query<{ nowUs: number }>(`SELECT ${db.dialect.nowUs} AS nowUs`)),
+    );
+    return Math.min(...clocks.flat().map(({ nowUs }) => nowUs));
+  }
+
+  shardOf(id: NameId): Promise<string> {
+    return this.router.on(slotOf(id), (shard) => shard.read(id).then(() => shard.db.label));
+  }
+
+  async eraseTraces(ownerId: string): Promise<number> {
+    const counts = await Promise.all(
+      [...this.router.shards].map(({ db, fence }) => eraseTraces(db, fence, ownerId)),
+    );
+    return counts.reduce((sum, count) => sum + count);
+  }
+
+  async overdue(since: Overdue): Promise<Sighting<Row>[]> {
+    const found = [...this.router.shards].map((shard) => shard.overdue(since).catch(onlyUnavailable));
+    return (await Promise.all(found)).flatMap((rows) => (rows instanceof Unavailable ? [] : rows));
+  }
+
+  /** Each page is routed by itself, so a scan follows a slot that moves. */
+  async *idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]> {
+    for (let slot = firstSlot, after: NameId | undefined; slot <= lastSlot;) {
+      const { ids, end } = await this.router.onRange(slot, lastSlot, async (shard, end) => ({
+        ids: await shard.idsIn([[slot, end]], after),
+        end,
+      }));
+      yield ids;
+      after = ids.length < SCAN_PAGE ? undefined : ids.reduce((a, b) => (a > b ? a : b));
+      slot = after ? slotOf(after) : end + 1;
+    }
+  }
+}

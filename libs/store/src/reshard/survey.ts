@@ -1,0 +1,37 @@
+// What the shards hold at this moment.
+import { SLOT_COUNT } from '@dibs/names';
+import type { Cluster, ClusterShard } from '../cluster';
+import { idIsIn, type SlotState } from '../slots/fence';
+import { rangesOf, type SlotRanges, slotsIn } from '../slots/slot-map';
+import type { Layout } from './layout';
+
+/** NaN for a slot that is changing hands. */
+export async function layoutOf({ shards }: Cluster): Promise<Layout> {
+  const layout = Array<number>(SLOT_COUNT).fill(NaN);
+  for (const shard of shards)
+    for (const slot of slotsIn(await slotsInStates(shard, ['open', 'frozen']))) layout[slot] = shard.number;
+  return layout;
+}
+
+export async function slotsInStates({ db }: ClusterShard, states: readonly SlotState[]): Promise<SlotRanges> {
+  const rows = await db.query<{ slot: number }>(
+    `SELECT slot FROM slots WHERE state IN ('${states.join("', '")}')`,
+  );
+  return rangesOf(rows.map(({ slot }) => slot));
+}
+
+/** Ids are uniform, so a few slots speak for all. */
+export async function namesPerSlot({ db }: ClusterShard, slots: SlotRanges): Promise<number> {
+  const sample = slotsIn(slots).slice(0, 4);
+  const [row] = await db.query<{ names: number }>(
+    `SELECT COUNT(*) AS names FROM username_index WHERE ${idIsIn(rangesOf(sample))}`,
+  );
+  return Math.round((row?.names ?? 0) / sample.length);
+}
+
+export async function bytesOf({ db }: ClusterShard): Promise<number> {
+  const [size] = await db.query<{ bytes: number }>(
+    'SELECT CAST(SUM(data_length + index_length) AS SIGNED) AS bytes FROM information_schema.tables WHERE table_schema = DATABASE()',
+  );
+  return size?.bytes ?? 0;
+}
