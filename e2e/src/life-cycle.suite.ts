@@ -142,9 +142,10 @@ export function lifeCycleContract(target: () => Target) {
 
   test.each(['.', '..'])('the client reaches the name and the owner %s', async (dots) => {
     const client = new DibsAdmin(target().url, target().adminKey);
-    await client.importAccounts([{ username: dots, ownerId: dots }]);
+    await client.importAccounts([{ username: dots, ownerId: dots, email: 'stays@example.com' }]);
     expect(await client.lookUp(dots)).toMatchObject({ username: dots, state: 'active' });
     expect((await client.history(dots)).history).toHaveLength(1);
+    expect((await client.history(dots, 0)).history).toHaveLength(1);
     await client.rename(dots, newName(), dots);
     expect([(await client.namesOf(dots)).length, await client.erase(dots)]).toEqual([2, 2]);
   });

@@ -22,7 +22,10 @@ export class DibsAdmin extends DibsClient {
   }
 
   history(name: string, before?: number): Promise<api.History> {
-    return this.call('GET /v1/admin/usernames/{name}/history', { params: { name }, query: { before } });
+    return this.call('GET /v1/admin/usernames/{name}/history', {
+      params: { name },
+      query: { before: before || undefined },
+    });
   }
 
   explain(username: string): Promise<api.Explanation> {
@@ -48,7 +51,9 @@ export class DibsAdmin extends DibsClient {
     return this.call('POST /v1/admin/rules/preview', { body: { kind, pattern, ...on } });
   }
 
-  async importAccounts(accounts: readonly api.Account[], dryRun = false): Promise<api.ImportResult[]> {
+  async importAccounts(rows: readonly api.Account[], dryRun = false): Promise<api.ImportResult[]> {
+    // A row of your own table may have more fields, such as an e-mail address, which stay with you.
+    const accounts = rows.map(({ username, ownerId, createdAtUs }) => ({ username, ownerId, createdAtUs }));
     return [...(await this.call('POST /v1/admin/import', { body: { accounts, dryRun } })).results];
   }
 
@@ -82,16 +87,10 @@ export class DibsAdmin extends DibsClient {
     after?: string,
     within?: { until?: string | undefined; sinceUs?: number },
   ): Promise<api.ExportPage> {
-    return this.call('GET /v1/admin/export/rows', { query: { table, after, ...within } });
+    return this.call('GET /v1/admin/export/rows', { query: { table, after: after || undefined, ...within } });
   }
 
-  restore(
-    step: 'begin' | 'rows' | 'finish',
-    body:
-      | BodyOf<'POST /v1/admin/restore/begin'>
-      | BodyOf<'POST /v1/admin/restore/rows'>
-      | BodyOf<'POST /v1/admin/restore/finish'>,
-  ): Promise<{ restored: number; done?: boolean }> {
+  restore(step: 'begin' | 'rows' | 'finish', body: object): Promise<{ restored: number; done?: boolean }> {
     return this.call(`POST /v1/admin/restore/${step}`, { body });
   }
 
