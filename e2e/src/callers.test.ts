@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { jest } from '@jest/globals';
 import { DibsClient } from '@dibs/client';
 import { ROOT } from '@dibs/stack';
 import { launch, eventually } from '@dibs/testing';
@@ -127,4 +128,53 @@ test('the example app signs up and renames a user through dibs', async () => {
   } finally {
     await app.stop();
   }
+});
+
+test('a check has the CORS headers of the policy, whatever its answer and however it is spelled', async () => {
+  const corsOf = async (method: string, path: string, origin: string, address = '192.0.2.200') => {
+    const response = await fetch(site.url + path, {
+      method,
+      headers: { origin, 'x-forwarded-for': address },
+    });
+    return ['access-control-allow-origin', 'vary', 'cache-control'].map((name) => response.headers.get(name));
+  };
+  for (const origin of ['https://shop.example', 'https://other.example']) {
+    const expected = await corsOf('GET', '/v1/policy', origin);
+    // The later ones meet the challenge.
+    for (const path of [
+      '/v1/check?username=birch',
+      '/v1/check?username=admin&suggest=3',
+      '/v1/check?suggest=99',
+      '/v1/check',
+    ]) {
+      expect([path, await corsOf('GET', path, origin), await corsOf('HEAD', path, origin)]).toEqual([
+        path,
+        expected,
+        expected,
+      ]);
+    }
+  }
+});
+
+test("a client's concurrent checks share a request, and each gets what it would get alone", async () => {
+  const client = new DibsClient(site.url, 'service-key', { language: 'zh' });
+  const taken = newName();
+  await client.register(taken, '1');
+  const names = [taken, newName(), taken, 'admin', 'a b', '', '张三丰', '\ud800x'];
+  const alone = [];
+  for (const name of names) alone.push(await client.check(name));
+
+  const sent = jest.spyOn(globalThis, 'fetch');
+  try {
+    expect(await Promise.all(names.map((name) => client.check(name)))).toEqual(alone);
+    expect(sent).toHaveBeenCalledTimes(1);
+    // A batch needs a key.
+    const anonymous = new DibsClient(site.url);
+    await Promise.allSettled([anonymous.check(taken), anonymous.check(taken)]);
+    expect(sent).toHaveBeenCalledTimes(3);
+  } finally {
+    sent.mockRestore();
+  }
+  const [huge, usual] = await Promise.allSettled([client.check('a'.repeat(2 ** 20)), client.check(taken)]);
+  expect([huge.status, usual]).toEqual(['rejected', { status: 'fulfilled', value: alone[0] }]);
 });

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Availability, CheckCounts, Limiter } from '@dibs/check';
 import { LocalFilter } from '@dibs/filter';
 import { ledgerOn, sweep, SWEEP_INTERVAL_MS, useCasesOn, type WriteListener } from '@dibs/registry';
@@ -10,6 +11,7 @@ import { openEmbedded } from '@dibs/store';
 import { keysOf } from './keys';
 
 const GROWTH_CHECK_MS = 10_000;
+const FILL_WAIT_MS = 1000;
 
 /** The whole registry in one process, on one SQLite file. Returns its URL. */
 export async function serve(runtime: Runtime, options: { data: string; port?: string }): Promise<string> {
@@ -24,8 +26,11 @@ export async function serve(runtime: Runtime, options: { data: string; port?: st
   const { salt, store } = storage;
 
   const filter = new LocalFilter(store, config.sizing);
-  await filter.grow();
-  runtime.every(GROWTH_CHECK_MS, 'growing the filter', () => filter.grow());
+  const filled = new Promise((resolve) =>
+    runtime.every(GROWTH_CHECK_MS, 'growing the filter', (signal) => filter.grow(signal).then(resolve)),
+  );
+  // A large registry starts before its filter is full. Meanwhile the file answers for what the scan has not reached.
+  await Promise.race([filled, sleep(FILL_WAIT_MS, undefined, { ref: false })]);
 
   const onWrite: WriteListener = ({ id }) => {
     filter.add(id);

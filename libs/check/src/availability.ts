@@ -1,5 +1,5 @@
 import type { Explanation, Layer } from '@dibs/contract';
-import { idOf, type NameId, parseName, type Refusal, TAKEN } from '@dibs/names';
+import { idOf, type Name, type NameId, parseName, type Refusal, TAKEN } from '@dibs/names';
 import {
   type Claim,
   Incomplete,
@@ -15,6 +15,7 @@ import { type Occupancy, occupancyOf } from './caches/occupancy';
 import { SharedLookups } from './caches/shared-lookups';
 import { explain } from './explain';
 import type { Layers } from './layers';
+import { WaitingRoom } from './waiting-room';
 
 export interface Verdict {
   readonly username: string;
@@ -32,15 +33,14 @@ interface Question {
 
 const LOCAL_NAMES_MAX = 200_000;
 const LOCAL_TTL_MS = 30_000;
-/** Names that may wait for a server at once. The rest fail with one shared error, since stack traces are slow to make. */
-export const WAITING_MAX = 8000;
+/** Made once, since stack traces are slow to make. */
 const OVERLOADED = new Unavailable('too many checks are waiting');
 
 /** Answers "is this name free?" from the first layer that knows. Throws `Unavailable` if none does. */
 export class Availability {
   private readonly taken = new LRUCache<NameId, true>({ max: LOCAL_NAMES_MAX, ttl: LOCAL_TTL_MS });
   private readonly reads: SharedLookups<Sighting>;
-  private waiting = 0;
+  private readonly waiting = new WaitingRoom();
 
   constructor(private readonly parts: Layers) {
     this.reads = new SharedLookups(async (id, beganAt) => {
@@ -54,19 +54,27 @@ export class Availability {
 
   /** An answer from memory is returned directly: making a promise takes about as long as the check itself. */
   check(input: string): Verdict | Promise<Verdict> {
-    const known = this.fromMemory(input);
-    return this.ifComplete('layer' in known ? known : this.fromServers(known));
+    const verdict = this.checkOrShed(input);
+    if (verdict instanceof Unavailable) throw verdict;
+    return verdict;
   }
 
-  /** The username, if memory alone says that it is available. */
-  surelyFree(input: string): string | undefined {
-    const known = this.fromMemory(input);
-    return 'layer' in known && !known.refusal && this.parts.phase() === 'normal' ? known.username : undefined;
+  /** Shedding a name makes no promise and throws nothing, so that it is cheap enough for a flood. */
+  private checkOrShed(input: string): Verdict | Promise<Verdict> | Unavailable {
+    const known = this.fromMemory(parseName(input));
+    if ('layer' in known) return this.ifComplete(known);
+    const shard = this.parts.store.likelyShardOf(known.id);
+    return this.waiting.enter(shard) ? this.ifComplete(this.fromServers(known, shard)) : OVERLOADED;
   }
 
-  private fromMemory(input: string): Verdict | Question {
+  /** Undefined if memory alone cannot say. */
+  isFree(name: Name): boolean | undefined {
+    const known = this.fromMemory(name);
+    return 'layer' in known ? !known.refusal && this.parts.phase() === 'normal' : undefined;
+  }
+
+  private fromMemory(name: Name): Verdict | Question {
     const { salt, policy, filter } = this.parts;
-    const name = parseName(input);
     const { username } = name;
 
     const refusal = policy.refusal(name);
@@ -80,16 +88,14 @@ export class Availability {
     return { id, username };
   }
 
-  private async fromServers({ id, username }: Question): Promise<Verdict> {
-    if (this.waiting >= WAITING_MAX) throw OVERLOADED;
-    this.waiting++;
+  private async fromServers({ id, username }: Question, shard: string | undefined): Promise<Verdict> {
     try {
       const marked = await this.parts.cache?.get(id);
       if (marked) return { username, refusal: this.learn(id, marked), layer: 'redis' };
 
       return { username, refusal: this.learn(id, occupancyOf(await this.reads.get(id))), layer: 'shard' };
     } finally {
-      this.waiting--;
+      this.waiting.leave(shard);
     }
   }
 
@@ -98,7 +104,7 @@ export class Availability {
     const verdicts: (Verdict | Unavailable)[] = [];
     const waits: Promise<unknown>[] = [];
     for (const [index, input] of inputs.entries()) {
-      const verdict = this.check(input);
+      const verdict = this.checkOrShed(input);
       if (verdict instanceof Promise)
         waits.push(verdict.catch(onlyUnavailable).then((late) => (verdicts[index] = late)));
       else verdicts[index] = verdict;

@@ -10,7 +10,7 @@ export interface Layers {
   readonly policy: Policy;
   readonly filter: Filter;
   readonly cache?: Pick<Marks, 'get' | 'offer'>;
-  readonly store: Pick<NameStore, 'read' | 'history' | 'shardOf'>;
+  readonly store: Pick<NameStore, 'read' | 'history' | 'shardOf' | 'likelyShardOf'>;
   readonly maxStalenessMs: number;
   readonly phase: () => Phase;
 }

@@ -91,7 +91,9 @@ export class DibsAdmin extends DibsClient {
   }
 
   restore(step: 'begin' | 'rows' | 'finish', body: object): Promise<{ restored: number; done?: boolean }> {
-    return this.call(`POST /v1/admin/restore/${step}`, { body });
+    return this.call(`POST /v1/admin/restore/${step}`, {
+      body: body as BodyOf<`POST /v1/admin/restore/${typeof step}`>,
+    });
   }
 
   /** Empties a registry whose restore has not finished, and does nothing to any other. */

@@ -1,16 +1,43 @@
+import DataLoader from 'dataloader';
 import type { BatchResult, CheckResult, NameRecord, Reservation, Syntax } from './api';
 import { type CallOptions, DibsError, isDotSegment, Transport } from './transport';
 
+/** Half of what the server takes, so that a burst does not hold up its other callers for long. */
+const TOGETHER_MAX = 500;
+
 /** For your backend, with the service key. A refusal, such as `taken`, is thrown as a `DibsError`. */
 export class DibsClient extends Transport {
-  check(
+  private readonly together = new DataLoader(
+    (usernames: readonly string[]) => this.checkTogether(usernames),
+    {
+      cache: false,
+      maxBatchSize: TOGETHER_MAX,
+    },
+  );
+
+  /** With a key, checks without options that are made at the same moment share one request. */
+  async check(
     username: string,
     {
       client,
       ...query
     }: { suggest?: number; ownerId?: string; token?: string } & Pick<CallOptions, 'client'> = {},
   ): Promise<CheckResult> {
-    return this.call('GET /v1/check', { query: { username, ...query } }, { client });
+    const isPlain = [client, ...Object.values(query)].every((option) => option === undefined);
+    const shared = this.key && isPlain ? await this.together.load(username) : undefined;
+    return shared && 'available' in shared
+      ? shared
+      : this.call('GET /v1/check', { query: { username, ...query } }, { client });
+  }
+
+  /** A name that gets no answer here is then asked alone, which gives it its own repeats and its own error. */
+  private async checkTogether(usernames: readonly string[]): Promise<(BatchResult | undefined)[]> {
+    const alone = usernames.map(() => undefined);
+    if (usernames.length === 1) return alone;
+    return this.checkAll(usernames).catch((error: unknown) => {
+      if (error instanceof DibsError && ['bad_request', 'too_large'].includes(error.code)) return alone;
+      throw error;
+    });
   }
 
   async checkAll(usernames: readonly string[]): Promise<BatchResult[]> {

@@ -61,7 +61,7 @@ function urlOf(template: string, { params = {}, query = {} }: Parts): string {
 export class Transport {
   constructor(
     private readonly url: string,
-    private readonly key?: string,
+    protected readonly key?: string,
     private readonly options: ClientOptions = {},
   ) {}
 

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { NameId } from '@dibs/names';
 import { SEGMENT_COUNT, type Segment, SLOTS_PER_SEGMENT } from './segment';
 
@@ -5,8 +6,12 @@ export interface IdSource {
   idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]>;
 }
 
-function pagesOf(source: IdSource, index: number): AsyncIterable<readonly NameId[]> {
-  return source.idsIn(index * SLOTS_PER_SEGMENT, (index + 1) * SLOTS_PER_SEGMENT - 1);
+async function* pagesOf(source: IdSource, index: number): AsyncIterable<readonly NameId[]> {
+  for await (const ids of source.idsIn(index * SLOTS_PER_SEGMENT, (index + 1) * SLOTS_PER_SEGMENT - 1)) {
+    yield ids;
+    // SQLite answers without waiting, so no request would be served until the whole scan had ended.
+    await nextTurn();
+  }
 }
 
 /** Adds every stored id of segment `index`, and returns how many there were. */

@@ -79,3 +79,21 @@ test('a local filter grows when full, and keeps names written behind its scan', 
   expect(shareOf([...early, ...late], (id) => filter.mightContain(id))).toBe(1);
   expect(shareOf(others, (id) => filter.mightContain(id))).toBeLessThan(0.01);
 });
+
+test('a scan of a source that never waits lets other work run, and rules out nothing that it has not reached', async () => {
+  const stored = ids('stored', 2000);
+  const source = {
+    async *idsIn(first: number, last: number) {
+      yield stored.filter((id) => slotOf(id) >= first && slotOf(id) <= last);
+    },
+  };
+  const filter = new LocalFilter(source, { min: 1000 });
+  const stopping = new AbortController();
+  const growing = filter.grow(stopping.signal);
+  for (let turn = 0; turn < 100; turn++) await new Promise(setImmediate);
+  stopping.abort();
+
+  await expect(growing).rejects.toBe(stopping.signal.reason);
+  expect(shareOf(stored, (id) => filter.mightContain(id))).toBe(1);
+  expect(shareOf(ids('other', 2000), (id) => filter.mightContain(id))).toBeLessThan(0.8);
+});

@@ -27,11 +27,12 @@ export class LocalFilter implements Filter {
   }
 
   /** Scans the store into a new filter if there is none, or if this one is nearly full. One call at a time. */
-  async grow(): Promise<void> {
+  async grow(signal?: AbortSignal): Promise<void> {
     if (this.capacity > 0 && !needsGrowth(this.count, this.capacity, this.sizing)) return;
     const capacity = capacityFor(Math.max(this.count, await estimateCount(this.source)), this.sizing);
     let count = 0;
     for (let index = 0; index < SEGMENT_COUNT; index++) {
+      signal?.throwIfAborted();
       const segment = new Segment(segmentBytesFor(capacity));
       this.filling = { index, segment };
       count += await fill(segment, index, this.source);

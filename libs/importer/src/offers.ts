@@ -1,4 +1,4 @@
-import { parseName, variantsOf } from '@dibs/names';
+import { parseName, tidied, variantsOf } from '@dibs/names';
 import type { Job } from './job';
 import type { Stage } from './stage';
 
@@ -16,6 +16,11 @@ export async function offerer(
       parseName(name).key,
     ).length > 0;
 
+  const candidatesFor = (name: string): string[] => {
+    const tidy = tidied(name, syntax);
+    return [...(tidy === name ? [] : [tidy]), ...variantsOf(tidy, 30, syntax)];
+  };
+
   return async (losers) => {
     const offers = losers.map((): string | undefined => undefined);
     // A name that the policy refuses may have no allowed variant, so the later rounds drop more of it.
@@ -27,8 +32,7 @@ export async function offerer(
       () => 'member',
     ]) {
       const tries = losers.flatMap((loser, at) => {
-        const username =
-          loser !== undefined && !offers[at] && variantsOf(stemOf(loser), 30, syntax).find(isUnused);
+        const username = loser !== undefined && !offers[at] && candidatesFor(stemOf(loser)).find(isUnused);
         return username ? [{ at, username }] : [];
       });
       // A dry run answers during a migration too, when a check would not.

@@ -105,3 +105,11 @@ test('ASCII is only lower-cased, on the fast path and off it, so no two other AS
     }),
   );
 });
+
+test('a name of Han and ASCII has the same key by the quick way as by the long one', () => {
+  const names = Array.from({ length: 0x5200 }, (_, at) => `A${String.fromCharCode(0x4e00 + at)}i1_张`);
+  // A space is trimmed, and sends a name the long way.
+  expect(
+    names.filter((name) => JSON.stringify(parseName(name)) !== JSON.stringify(parseName(` ${name}`))),
+  ).toEqual([]);
+});

@@ -1,5 +1,5 @@
 // Ids derive from keys, so nothing here may change within a KEY_VERSION. That is why it uses only the frozen
-// table and normalize(), which Unicode keeps stable: no \p{}, no trim(), and toLowerCase() only on ASCII.
+// table and normalize(), which Unicode keeps stable: no \p{}, no trim(), and toLowerCase() only on ASCII and Han.
 import { characterClass } from './ranges';
 import table from './tables/key.json' with { type: 'json' };
 
@@ -22,8 +22,15 @@ const NORMALIZABLE = new RegExp(`${characterClass(table.normalizable)}+`, 'gu');
 const WIDTH = new Map(Object.entries(table.width));
 const CANONICAL = new Map(Object.entries(table.map));
 
+/** No step below changes common Han characters, except the few that look like another character. */
+const PLAIN_OR_HAN = /^[!-~\u4e00-\u9fff]*$/;
+const MAPPED_HAN = new RegExp(
+  `[${[...CANONICAL.keys()].filter((char) => PLAIN_OR_HAN.test(char)).join('')}]`,
+);
+
 export function parseName(input: string): Name {
-  if (PLAIN.test(input)) return { username: input, key: input.toLowerCase() };
+  if (PLAIN.test(input) || (PLAIN_OR_HAN.test(input) && !MAPPED_HAN.test(input)))
+    return { username: input, key: input.toLowerCase() };
 
   const text = trim(input.toWellFormed());
   if (text.length > NORMALIZED_LENGTH_MAX) return { username: text, key: lowerAscii(text) };

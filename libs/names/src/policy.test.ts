@@ -146,7 +146,7 @@ describe('variants', () => {
 
   test('differ from one caller to the next', () => {
     const offers = Array.from({ length: 50 }, (_, seed) =>
-      variantsOf('maple', 18, DEFAULT_SYNTAX, seeded(seed)).slice(0, 3).join(),
+      [...variantsOf('maple', 18, DEFAULT_SYNTAX, seeded(seed))].slice(0, 3).join(),
     );
     expect(new Set(offers).size).toBe(50);
   });

@@ -76,21 +76,23 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
     const chars = Array.from(visible);
     if (chars.length > maxLength) return 'long';
 
+    const traits: Traits[] = [];
     let previous: Traits | undefined;
     for (const char of username) {
       const fault = characterFault(char, previous);
       if (fault) return fault;
       previous = traitsOf(char);
+      if (previous) traits.push(previous);
     }
 
-    const traits = chars.flatMap((char) => traitsOf(char) ?? []);
     const cjk = traits.some((one) => one.cjk);
     if (chars.length < (cjk ? minLengthCjk : minLength)) return cjk ? 'shortCjk' : 'short';
     if (MISPLACED_SEPARATOR.test(visible)) return 'separator';
     if (!traits.some(({ kind }) => kind === 'letter')) return 'noLetter';
-    if (hasStrayMarks(visible)) return 'marks';
+    if (traits.some(({ kind }) => isMark(kind)) && hasStrayMarks(visible)) return 'marks';
     if (traits.reduce((shared, { systems }) => shared & systems, -1) === 0) return 'mixedScripts';
-    if (new Set(traits.flatMap(({ zero }) => zero ?? [])).size > 1) return 'mixedDigits';
+    const firstZero = traits.find(({ zero }) => zero)?.zero;
+    if (traits.some(({ zero }) => zero && zero !== firstZero)) return 'mixedDigits';
     // Leading digits or separators would be shown on the wrong side.
     if (traits.some((one) => one.rightToLeft) && traitsOf(visible)?.kind !== 'letter') return 'direction';
 
@@ -99,13 +101,17 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
   };
 }
 
+function isMark(kind: string | undefined): boolean {
+  return kind === 'mark' || kind === 'virama';
+}
+
 /** A mark with no letter under it, the same mark twice, or a pile of them. */
 function hasStrayMarks(text: string): boolean {
   let marks: string[] | undefined;
   for (const char of text) {
     const kind = traitsOf(char)?.kind;
     const parts = Array.from(char.normalize('NFD'));
-    if (kind === 'mark' || kind === 'virama') {
+    if (isMark(kind)) {
       if (!marks) return true;
       marks.push(...parts);
       if (marks.length > MARKS_MAX || new Set(marks).size < marks.length) return true;

@@ -1,5 +1,6 @@
 import type { Syntax } from '@dibs/contract';
 import { traitsOf } from './characters';
+import { SEPARATORS } from './syntax';
 
 /** Friendly and neutral, with no claim to be real or official. A space stands for a separator. */
 const FORMS = new Map([
@@ -16,49 +17,77 @@ const FORMS = new Map([
 const PRECEDENCE = ['Hangul', 'Hiragana', 'Katakana', 'Han', 'Cyrillic', 'Latin'];
 
 /** Slurs, codes or bad luck somewhere. */
-const UNKIND_NUMBERS = /88|14|18|69|13|38|44|250|420|666|911/;
+const UNKIND_NUMBERS = /88|14|18|69|13|38|44|250|420|666|911/g;
 const ASCII_ZERO = 0x30;
 
+/** The name cut to the longest allowed, with a separator for each run of spaces. */
+export function tidied(username: string, { maxLength, separators }: Syntax): string {
+  return cut(username, maxLength).replace(/\s+/g, separators.charAt(0));
+}
+
 /**
- * Names like this one, in its own script, drawn at random: first with words and short numbers, and then with longer
- * ones, which even a popular name has left. They are not checked against the policy.
+ * Names like this tidied one, in its own script, drawn at random: first with words and short numbers, and then with longer
+ * ones, which even a popular name has left. Each is made only when it is asked for, and is not checked against the policy.
  */
-export function variantsOf(
-  username: string,
+export function* variantsOf(
+  name: string,
   count: number,
   { maxLength, separators }: Syntax,
   random = Math.random,
-): string[] {
+): Generator<string> {
   const pick = <T>(choices: ArrayLike<T>): T | undefined => choices[Math.floor(random() * choices.length)];
-  const joined = Array.from(username).slice(0, maxLength).join('').replace(/\s+/g, separators.charAt(0));
-  const traits = Array.from(joined).flatMap((char) => traitsOf(char) ?? []);
-  const script = PRECEDENCE.find((one) =>
-    traits.some(({ kind, scripts }) => kind === 'letter' && scripts.includes(one)),
-  );
-  const zero = traits.find((one) => one.zero)?.zero ?? ASCII_ZERO;
-  // A number that the name ends in gives way to the new one.
-  const stem = joined.replace(
-    new RegExp(`[_.-]*[${String.fromCodePoint(zero)}-${String.fromCodePoint(zero + 9)}]*$`, 'u'),
-    '',
-  );
-  const ownSeparator = /[_.-]/.exec(joined)?.[0];
+  const { forms, zero, ownSeparator, stem } = shapeOf(name);
 
   function number(length: number): string {
     const text = String(Math.floor((1 + random() * 9) * 10 ** (length - 1)));
-    const kind = text.replace(new RegExp(UNKIND_NUMBERS, 'g'), (unkind) => '7'.repeat(unkind.length));
-    return kind.replace(/\d/g, (digit) => String.fromCodePoint(zero + Number(digit)));
+    const kind = text.replace(UNKIND_NUMBERS, (unkind) => '7'.repeat(unkind.length));
+    return zero === ASCII_ZERO
+      ? kind
+      : kind.replace(/\d/g, (digit) => String.fromCodePoint(zero + Number(digit)));
   }
 
-  function fill(form: string, name: string): string {
-    const frame = form.replace(' ', ownSeparator ?? pick(separators) ?? '');
-    const room = maxLength - (Array.from(frame).length - 1);
-    return frame.replace('%', () => Array.from(name).slice(0, Math.max(0, room)).join(''));
-  }
+  const separator = (): string => ownSeparator ?? pick(separators) ?? '';
 
-  const variants = Array.from({ length: count }, (_, index) => {
-    const worded = script && index < count / 2 && random() < 0.5 ? pick(FORMS.get(script) ?? []) : undefined;
-    const digits = 2 + Math.floor((5 * index) / count);
-    return worded ? fill(worded, joined) : fill(`%${pick(['', ' ']) ?? ''}${number(digits)}`, stem);
-  });
-  return joined === username ? variants : [joined, ...variants];
+  for (let index = 0; index < count; index++) {
+    const form = forms && index < count / 2 && random() < 0.5 ? pick(forms) : undefined;
+    if (form) {
+      const [before = '', after = ''] = form.replace(' ', separator).split('%');
+      yield before + cut(name, maxLength - before.length - after.length) + after;
+    } else {
+      const digits = 2 + Math.floor((5 * index) / count);
+      const between = random() < 0.5 ? '' : separator();
+      yield cut(stem, maxLength - between.length - digits) + between + number(digits);
+    }
+  }
+}
+
+interface Shape {
+  readonly forms: readonly string[] | undefined;
+  /** Of the digits that the name is written with. */
+  readonly zero: number;
+  readonly ownSeparator: string | undefined;
+  /** Without a number at its end, which gives way to the new one. */
+  readonly stem: string;
+}
+
+function shapeOf(name: string): Shape {
+  const chars = Array.from(name);
+  const traits = chars.map(traitsOf);
+  const scripts = new Set<string>();
+  for (const one of new Set(traits))
+    if (one?.kind === 'letter') for (const script of one.scripts) scripts.add(script);
+  const zero = traits.find((one) => one?.zero)?.zero ?? ASCII_ZERO;
+  let end = chars.length;
+  while (traits[end - 1]?.zero === zero) end--;
+  while (end > 0 && SEPARATORS.includes(chars[end - 1] ?? '')) end--;
+  return {
+    forms: FORMS.get(PRECEDENCE.find((script) => scripts.has(script)) ?? ''),
+    zero,
+    ownSeparator: /[_.-]/.exec(name)?.[0],
+    stem: end === chars.length ? name : chars.slice(0, end).join(''),
+  };
+}
+
+function cut(text: string, codePoints: number): string {
+  return text.length <= codePoints ? text : Array.from(text).slice(0, Math.max(0, codePoints)).join('');
 }

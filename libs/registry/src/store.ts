@@ -84,6 +84,9 @@ export interface NameStore {
   /** For operators. */
   shardOf(id: NameId): Promise<string>;
 
+  /** Without asking any shard, so it may be unknown or out of date. */
+  likelyShardOf(id: NameId): string | undefined;
+
   /** Every id of these slots that is not `free`, in pages. */
   idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]>;
 }

@@ -37,7 +37,8 @@ export class WordRules {
 
   add(rule: Omit<StoredRule, 'addedAt'>): Promise<Addition> {
     return this.storage.wordRules.change<Addition>((rules, nowUs) => {
-      const existing = rules.find((other) => ruleKey(other) === ruleKey(rule));
+      const key = ruleKey(rule);
+      const existing = rules.find((other) => ruleKey(other) === key);
       if (existing) return [{ outcome: 'replayed', rule: existing }];
       const added = { ...rule, addedAt: isoTime(nowUs) };
       const next = [...rules, added];
@@ -61,7 +62,8 @@ export class WordRules {
   /** False if there was no such rule. */
   remove(rule: WordRule): Promise<boolean> {
     return this.storage.wordRules.change((rules) => {
-      const next = rules.filter((other) => ruleKey(other) !== ruleKey(rule));
+      const key = ruleKey(rule);
+      const next = rules.filter((other) => ruleKey(other) !== key);
       return next.length < rules.length ? [true, next] : [false];
     });
   }

@@ -1,8 +1,9 @@
 import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
 import { KEY_LENGTH_MAX, type Role, ROLES } from '@dibs/contract';
 import { type CanActivate, type ExecutionContext, Inject, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { FastifyRequest } from 'fastify';
+
 import { ProblemError } from './problem';
 
 /** The least role that may call a route. A route without it needs the admin key. */
@@ -22,7 +23,7 @@ export class Keys {
   }
 
   /** Undefined for a wrong key. All are padded to one length, so a comparison takes the same time whatever was offered. */
-  find(authorization: string | undefined): Role | undefined {
+  private find(authorization: string | undefined): Role | undefined {
     if (authorization === undefined) return 'anyone';
     const scheme = /^Bearer +/i.exec(authorization)?.[0];
     if (!scheme) return undefined;
@@ -31,7 +32,7 @@ export class Keys {
   }
 
   /** A wrong key is an error even where none is needed, so that a misconfigured caller finds out. */
-  roleOf({ headers }: FastifyRequest): Role {
+  roleOf({ headers }: Pick<IncomingMessage, 'headers'>): Role {
     const role = this.find(headers.authorization);
     if (!role)
       throw new ProblemError('unauthorized', 'The key is not known. Send Authorization: Bearer KEY.');

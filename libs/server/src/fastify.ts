@@ -22,6 +22,10 @@ const UNPARSED = new Map([
 ]);
 const MALFORMED = requestProblem(400, 'This is not valid HTTP. Percent-encode names in a URL.');
 
+export function requestIdOf({ headers }: IncomingMessage): string {
+  return /^[\w-]{8,64}$/.exec(String(headers['x-request-id'] ?? ''))?.[0] ?? randomUUID();
+}
+
 /** Fastify with dibs's limits, answering every refusal of its own as a problem. */
 export function createAdapter(log: Log): FastifyAdapter {
   const adapter = new FastifyAdapter({
@@ -29,8 +33,7 @@ export function createAdapter(log: Log): FastifyAdapter {
     requestTimeout: REQUEST_TIMEOUT_MS,
     keepAliveTimeout: KEEP_ALIVE_MS,
     http: { connectionsCheckingInterval: 1000, headersTimeout: REQUEST_TIMEOUT_MS },
-    genReqId: ({ headers }: IncomingMessage) =>
-      /^[\w-]{8,64}$/.exec(String(headers['x-request-id'] ?? ''))?.[0] ?? randomUUID(),
+    genReqId: requestIdOf,
     return503OnClosing: false,
     routerOptions: { maxParamLength: PATH_PARAMETER_MAX },
     frameworkErrors: (error: FastifyError, _request: unknown, reply: FastifyReply) => {

@@ -1,4 +1,4 @@
-export type { CheckParts } from './checks/check.routes';
+export type { CheckParts } from './checks/checker';
 export type { Probes } from './controllers/probes.controller';
 export * from './listen';
 export * from './status/cluster-status';

@@ -5,7 +5,7 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Keys } from './access';
-import type { CheckParts } from './checks/check.routes';
+import type { CheckParts } from './checks/checker';
 import type { Probes } from './controllers/probes.controller';
 import { drain } from './drain';
 import { createAdapter } from './fastify';

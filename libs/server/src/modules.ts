@@ -11,10 +11,9 @@ import {
 import { APP_FILTER, APP_GUARD, APP_PIPE, HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { AccessGuard, Keys } from './access';
-import { callerFinder } from './checks/callers';
-import { type CheckParts, mountChecks } from './checks/check.routes';
+import { Checker, type CheckParts } from './checks/checker';
+import { mountChecks } from './checks/front';
 import { allowOrigins } from './checks/origins';
-import { mountShortcut } from './checks/shortcut';
 import { BackupsController } from './controllers/backups.controller';
 import { LayersController } from './controllers/layers.controller';
 import { MigrationController } from './controllers/migration.controller';
@@ -53,11 +52,12 @@ export class BaseModule {
 }
 
 /** check-api's calls. */
-@Module({ controllers: [LayersController] })
+@Module({ controllers: [LayersController], providers: [ProblemFilter] })
 export class ChecksModule implements OnApplicationBootstrap {
   constructor(
     @Inject(HttpAdapterHost) private readonly host: HttpAdapterHost,
     @Inject(Keys) private readonly keys: Keys,
+    @Inject(ProblemFilter) private readonly problems: ProblemFilter,
     @Inject(CHECK_PARTS) private readonly parts: CheckParts,
   ) {}
 
@@ -69,10 +69,8 @@ export class ChecksModule implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
-    const findCaller = callerFinder(this.parts.callers.trustedProxies);
-    allowOrigins(fastify, this.parts.callers.corsOrigins);
-    mountChecks(fastify, this.keys, this.parts, findCaller);
-    mountShortcut(fastify, this.keys, this.parts, findCaller);
+    const originHeaders = allowOrigins(fastify, this.parts.callers.corsOrigins);
+    mountChecks(fastify, new Checker(this.keys, this.parts), this.problems, originHeaders);
   }
 }
 

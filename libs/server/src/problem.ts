@@ -22,6 +22,13 @@ export class ProblemError extends Error {
     const { status, code, message: detail, extra } = this;
     return { title: STATUS_CODES[status] ?? 'Error', status, code, detail, ...extra };
   }
+
+  get headers(): Record<string, string> {
+    if (this.status === 401) return { 'www-authenticate': 'Bearer' };
+    return this.status === 429 || this.status === 503
+      ? { 'retry-after': String(this.extra.retryAfter ?? 1) }
+      : {};
+  }
 }
 
 /** A request that was refused before it reached a route. */
@@ -32,10 +39,7 @@ export function requestProblem(status: number, detail: string): ProblemError {
 }
 
 export function sendProblem(reply: FastifyReply, problem: ProblemError): void {
-  if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
-  if (problem.status === 429 || problem.status === 503)
-    reply.header('retry-after', problem.extra.retryAfter ?? 1);
-  reply.status(problem.status).type(PROBLEM_TYPE).send(JSON.stringify(problem.body));
+  reply.status(problem.status).headers(problem.headers).type(PROBLEM_TYPE).send(JSON.stringify(problem.body));
 }
 
 /** The one place where a thrown error becomes an answer. */
@@ -51,7 +55,7 @@ export class ProblemFilter implements ExceptionFilter {
     sendProblem(reply, this.problemOf(error, reply.request.id));
   }
 
-  private problemOf(err: unknown, requestId: string): ProblemError {
+  problemOf(err: unknown, requestId: string): ProblemError {
     if (err instanceof ProblemError) return err;
     if (err instanceof HttpException && err.getStatus() < 500)
       return requestProblem(err.getStatus(), err.message);

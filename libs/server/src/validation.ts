@@ -1,7 +1,8 @@
+import type { IncomingMessage } from 'node:http';
 import { describeCall, fields, type Route } from '@dibs/contract';
 import { type Language, LANGUAGES } from '@dibs/names';
 import { StandardSchemaValidationPipe } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
+import { LRUCache } from 'lru-cache';
 import Negotiator from 'negotiator';
 import { z } from 'zod';
 import { ProblemError } from './problem';
@@ -45,6 +46,14 @@ function badRequest(issues: readonly z.core.$ZodIssue[]): ProblemError {
   return new ProblemError('bad_request', [...unknown, ...others].slice(0, FAULTS_SHOWN).join(' '));
 }
 
-export function languageOf(request: FastifyRequest): Language {
-  return (new Negotiator(request).language([...LANGUAGES]) as Language | undefined) ?? 'en';
+/** By Accept-Language, of which browsers send few different ones. */
+const languages = new LRUCache<string, Language>({
+  max: 256,
+  memoMethod: (accepted) =>
+    (new Negotiator({ headers: { 'accept-language': accepted } }).language([...LANGUAGES]) as
+      Language | undefined) ?? 'en',
+});
+
+export function languageOf({ headers }: Pick<IncomingMessage, 'headers'>): Language {
+  return languages.memo(headers['accept-language'] ?? '*');
 }

@@ -1,18 +1,24 @@
-import { connectCache, Marks } from '@dibs/check';
+import { connectCache } from '@dibs/check';
+import { DibsAdmin, DibsClient } from '@dibs/client';
 import { BATCH_MAX, type Layer, LAYERS } from '@dibs/contract';
-import { parseName, Policy } from '@dibs/names';
+import { type Contender, contenders, contest, FOR_THE_FIELD } from './contest';
 import { atFixedRate } from './fixed-rate';
 import { type Lab, metric } from './lab';
-import { usualNames } from './policy';
 import { alternate, percentilesOf } from './rounds';
-import { storedName, storeRows } from './rows';
-import { queries, wrk } from './wrk';
+import {
+  draw,
+  FIELD_HEADERS,
+  fieldChecks,
+  freeNames,
+  type Load,
+  type Script,
+  SCRIPTS,
+  STEMS,
+} from './traffic';
+import { CONNECTIONS, wrk } from './wrk';
 
-/** Usual names that the policy allows and nobody has. */
-export function freeNames({ quick }: Lab): string[] {
-  const policy = new Policy();
-  return usualNames(quick ? 2000 : 100_000).filter((name) => !policy.refusal(parseName(name)));
-}
+/** More than one process answers in a second, so that no request of a run comes twice. */
+const DRAWN_PER_SECOND = 50_000;
 
 /** Runs `work`, and gives the share of the node's checks that each layer answered meanwhile. */
 export async function withLayers<T>(
@@ -29,25 +35,54 @@ export async function withLayers<T>(
   return [result, Object.fromEntries(shares) as Record<Layer, number>];
 }
 
-export async function check(lab: Lab, rows: number): Promise<object> {
-  await storeRows(lab, rows);
-  const names = freeNames(lab);
-  const baseline = await lab.baseline();
-  const node = lab.setting('DIBS_CHECK_URL');
-  const [rates, layers] = await withLayers(node, () =>
-    alternate(lab.rounds, {
-      empty: () => wrk(lab, baseline.url, queries('/empty', names)),
-      dibs: () => wrk(lab, node, queries('/v1/check', names)),
-      read: () => wrk(lab, baseline.url, queries('/read', names)),
-    }),
-  );
-  return {
-    rows,
-    perSecond: rates.perSecond,
-    toEmpty: rates.ratio('dibs', 'empty'),
-    toRead: rates.ratio('dibs', 'read'),
-    layers,
-  };
+/** Returns a function that draws so many names of a load. */
+function drawer(lab: Lab, load: Load, script: Script, stored: number): (count?: number) => string[] {
+  const free = freeNames(lab, script);
+  return (count = lab.seconds * DRAWN_PER_SECOND) => draw(count, load, script, free, stored);
+}
+
+function asField(lab: Lab, url: string, names: readonly string[]): Promise<number> {
+  return wrk(lab, url, fieldChecks(names), { headers: FIELD_HEADERS });
+}
+
+async function fieldContests(
+  lab: Lab,
+  sides: Record<'dibs' | 'peer', Contender>,
+  loads: Load[],
+  stored: number,
+): Promise<object> {
+  const figures: Record<string, unknown> = { stored: stored * SCRIPTS.length };
+  for (const load of loads) {
+    for (const script of SCRIPTS) {
+      const names = drawer(lab, load, script, stored);
+      figures[`${load} ${script}`] = await contest(lab, sides, (url) => asField(lab, url, names()));
+    }
+  }
+  return figures;
+}
+
+export async function field(lab: Lab, stored: number): Promise<object> {
+  return fieldContests(lab, await contenders(lab, stored), ['free', 'taken', 'mix'], stored);
+}
+
+/** The peer has no gateway before it. */
+export async function gateway(lab: Lab, stored: number): Promise<object> {
+  const { dibs, peer } = await contenders(lab, stored);
+  const behind = { url: lab.setting('DIBS_URL'), pids: [...dibs.pids, lab.stack.pidOf('gateway')] };
+  return fieldContests(lab, { dibs: behind, peer }, ['mix'], stored);
+}
+
+export async function embedded(lab: Lab, stored: number): Promise<object> {
+  const { peer } = await contenders(lab, stored);
+  const { url, pid } = await lab.embedded(FOR_THE_FIELD);
+  const admin = new DibsAdmin(url, lab.setting('DIBS_ADMIN_KEY'));
+  for (const stem of Object.values(STEMS)) {
+    for (let from = 0; from < stored; from += BATCH_MAX) {
+      const numbers = Array.from({ length: Math.min(BATCH_MAX, stored - from) }, (_, n) => from + n);
+      await admin.importAccounts(numbers.map((n) => ({ username: `${stem}${n}`, ownerId: `${stem}${n}` })));
+    }
+  }
+  return fieldContests(lab, { dibs: { url, pids: [pid] }, peer }, ['mix'], stored);
 }
 
 export function batches(names: readonly string[]): string[] {
@@ -58,57 +93,62 @@ export function batches(names: readonly string[]): string[] {
   );
 }
 
-export async function batch(lab: Lab, rows: number): Promise<object> {
-  await storeRows(lab, rows);
-  const names = freeNames(lab);
-  const baseline = await lab.baseline();
-  const rates = await alternate(lab.rounds, {
-    empty: () => wrk(lab, baseline.url, queries('/empty', names)),
-    names: async () => BATCH_MAX * (await wrk(lab, lab.setting('DIBS_CHECK_URL'), batches(names), 16)),
-  });
-  return { rows, perSecond: rates.perSecond, toEmpty: rates.ratio('names', 'empty') };
+/** Its rates are of names, not of requests. */
+export async function batch(lab: Lab, stored: number): Promise<object> {
+  const sides = await contenders(lab, stored);
+  const figures: Record<string, object> = {};
+  for (const script of SCRIPTS) {
+    const requests = batches(freeNames(lab, script));
+    figures[script] = await contest(
+      lab,
+      sides,
+      async (url) => BATCH_MAX * (await wrk(lab, url, requests, { connections: 16 })),
+    );
+  }
+  return figures;
 }
 
-/** Four checks in five are of free names. The fifth is of a stored one, whose chance is 1 / rank. */
-export async function mix(lab: Lab, rows: number): Promise<object> {
-  await storeRows(lab, rows);
-  const free = freeNames(lab);
-  const node = lab.setting('DIBS_CHECK_URL');
-  // Drawn afresh each time, so that the caches never meet a replay.
-  const draw = (count: number): string[] =>
-    queries(
-      '/v1/check',
-      Array.from({ length: count }, (_, n) =>
-        Math.random() < 0.2
-          ? storedName(Math.floor((rows + 1) ** Math.random()) - 1)
-          : `${free[n % free.length]?.slice(0, 24) ?? ''}${Math.floor(Math.random() * 1e6)}`,
-      ),
-    );
-  const saturate = (): Promise<number> => wrk(lab, node, draw(lab.seconds * 40_000));
+/** A backend's concurrent `client.check()` calls, against its `fetch` of the peer. */
+export async function client(lab: Lab, stored: number): Promise<object> {
+  const sides = await contenders(lab, stored);
+  const dibs = new DibsClient(sides.dibs.url, lab.setting('DIBS_SERVICE_KEY'));
+  const checks = {
+    dibs: (name: string) => dibs.check(name),
+    peer: async (name: string) =>
+      (await fetch(`${sides.peer.url}/v1/check?username=${encodeURIComponent(name)}`)).json(),
+  };
+  const drawNames = drawer(lab, 'mix', 'ascii', stored);
+  return contest(lab, sides, async (_, side) => {
+    const names = drawNames();
+    const began = performance.now();
+    let calls = 0;
+    const caller = async (): Promise<void> => {
+      while (performance.now() - began < lab.seconds * 1000)
+        await checks[side](names[calls++ % names.length] ?? '');
+    };
+    await Promise.all(Array.from({ length: CONNECTIONS }, caller));
+    return (calls / (performance.now() - began)) * 1000;
+  });
+}
 
-  const redis = await connectCache(lab.runtime, [lab.setting('DIBS_REDIS_URL')]);
-  await redis.flushall();
-  const [, cold] = await withLayers(node, saturate);
-  await markEveryRow(lab, await Marks.start(lab.runtime, redis, 5000));
+/** How far the field's mix reaches, and how long it waits at half of saturation. */
+export async function mix(lab: Lab, stored: number): Promise<object> {
+  const { url } = (await contenders(lab, stored)).dibs;
+  const names = drawer(lab, 'mix', 'ascii', stored);
+  const saturate = (): Promise<number> => asField(lab, url, names());
 
-  const [{ perSecond }, warm] = await withLayers(node, () => alternate(lab.rounds, { saturated: saturate }));
+  const [, warm] = await withLayers(url, saturate);
+  const { perSecond } = await alternate(lab.rounds, { saturated: saturate });
   const fixedRate = Math.round(perSecond.saturated.median / 2);
-  const latencyMs = percentilesOf(
-    await atFixedRate(lab, node, draw(fixedRate * lab.seconds * (lab.rounds + 1)), fixedRate),
-  );
+  const requests = fieldChecks(names(fixedRate * lab.seconds * (lab.rounds + 1)));
+  const latencyMs = percentilesOf(await atFixedRate(lab, url, requests, fixedRate));
+
+  await (await connectCache(lab.runtime, [lab.setting('DIBS_REDIS_URL')])).flushdb();
+  await lab.restart('check-api', FOR_THE_FIELD);
+  const [, cold] = await withLayers(url, saturate);
   const reach = ({ redis, shard }: Record<Layer, number>): object => ({
     redis: Number((redis + shard).toFixed(5)),
     mysql: shard,
   });
-  return { rows, perSecond, reach: reach(warm), reachWithEmptyRedis: reach(cold), fixedRate, latencyMs };
-}
-
-/** The rows were loaded past the log, so they lack the marks that a registration leaves. */
-async function markEveryRow(lab: Lab, marks: Marks): Promise<void> {
-  const { store } = await lab.join();
-  for (let page = await store.list({ limit: 2000 }); page.length > 0;) {
-    const next = store.list({ limit: 2000, after: page.at(-1)?.row.id });
-    await Promise.all(page.map(({ row }) => marks.noteChange(row, performance.now())));
-    page = await next;
-  }
+  return { perSecond, reach: reach(warm), reachWithEmptyRedis: reach(cold), fixedRate, latencyMs };
 }

@@ -3,10 +3,11 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pWaitFor from 'p-wait-for';
 import type { Lab } from './lab';
+import { FIELD_HEADERS } from './traffic';
 import { CONNECTIONS } from './wrk';
 
 /**
- * Sends each request when it is due, whether or not earlier ones were answered, and returns the latencies from that
+ * Sends each of the field's requests when it is due, whether or not earlier ones were answered, and returns the latencies from that
  * moment. wrk cannot: it waits for each answer, and so hides a stall.
  */
 export async function atFixedRate(
@@ -16,7 +17,7 @@ export async function atFixedRate(
   perSecond: number,
 ): Promise<number[]> {
   const { hostname, port } = new URL(url);
-  const headers = `Host: bench\r\nAuthorization: Bearer ${lab.setting('DIBS_SERVICE_KEY')}\r\n\r\n`;
+  const headers = ['Host: bench', ...FIELD_HEADERS, '', ''].join('\r\n');
   const latencies: number[] = [];
   const lanes = await Promise.all(
     Array.from({ length: CONNECTIONS }, async () => {

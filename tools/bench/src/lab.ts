@@ -21,9 +21,10 @@ export class Lab {
   constructor(
     readonly stack: Stack,
     readonly quick: boolean,
+    rounds = quick ? 0 : 9,
   ) {
     this.client = new DibsAdmin(this.setting('DIBS_URL'), this.setting('DIBS_ADMIN_KEY'));
-    [this.seconds, this.rounds] = quick ? [1, 0] : [2, 9];
+    [this.seconds, this.rounds] = [quick ? 1 : 2, rounds];
     this.runtime.onStop(this.folder.remove);
   }
 
@@ -44,8 +45,25 @@ export class Lab {
     return this.start(CLI, ['serve', ...args], env);
   }
 
+  embedded(env: Record<string, string>): Promise<Service> {
+    return this.start(CLI, ['start', '--data', join(this.folder.path, 'embedded')], env);
+  }
+
+  /** The peer has a database of its own in the cache's Redis. */
+  get peerRedisUrl(): string {
+    return `${this.setting('DIBS_REDIS_URL')}/1`;
+  }
+
   baseline(): Promise<Service> {
-    return this.start(join(ROOT, 'build/baseline.js'), [], {});
+    return this.start(join(ROOT, 'build/baseline.js'), [], { DIBS_REDIS_URL: this.peerRedisUrl });
+  }
+
+  /** Runs a service of the stack with these settings until the benchmark ends. */
+  async restart(part: string, env: Record<string, string>): Promise<void> {
+    await this.without(part);
+    this.runtime.onStop(() => this.stack.kill(part));
+    await this.stack.start(part, env);
+    await this.healthy();
   }
 
   /** Keeps a part of the stack stopped until the benchmark ends. */

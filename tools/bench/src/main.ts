@@ -2,7 +2,7 @@ import { cpus } from 'node:os';
 import { messageOf } from '@dibs/runtime';
 import type { Stack } from '@dibs/stack';
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { batch, check, mix } from './checks';
+import { batch, client, embedded, field, gateway, mix } from './checks';
 import { freshness } from './freshness';
 import { importing, rehearsal } from './imports';
 import { Lab, onStack } from './lab';
@@ -32,9 +32,12 @@ const BENCHMARKS: Record<string, Benchmark> = {
   hot: { inLab: hot, sizes: [1e4, 100] },
   marks: { inLab: marks, sizes: [1e6, 1000] },
   register: { inLab: register, sizes: [0, 0] },
-  check: { inLab: check, sizes: [2e6, 1000] },
-  batch: { inLab: batch, sizes: [2e6, 1000] },
-  mix: { inLab: mix, sizes: [2e6, 1000] },
+  embedded: { inLab: embedded, sizes: [5e4, 500] },
+  field: { inLab: field, sizes: [5e5, 500] },
+  gateway: { inLab: gateway, sizes: [5e5, 500] },
+  batch: { inLab: batch, sizes: [5e5, 500] },
+  client: { inLab: client, sizes: [5e5, 500] },
+  mix: { inLab: mix, sizes: [5e5, 500] },
   import: { inLab: importing, sizes: [1e6, 5000] },
   scan: { inLab: scan, sizes: [1e7, 1000] },
   scale: { inLab: scale, sizes: [4e9, 1e5] },
@@ -43,17 +46,21 @@ const BENCHMARKS: Record<string, Benchmark> = {
 
 interface Options {
   readonly size?: number;
+  readonly rounds?: number;
   readonly quick?: boolean;
   readonly stack?: string;
   readonly json?: boolean;
 }
 
-async function run(names: string[], { size, quick = false, stack: stackName, json }: Options): Promise<void> {
+async function run(
+  names: string[],
+  { size, rounds, quick = false, stack: stackName, json }: Options,
+): Promise<void> {
   const chosen = Object.entries(BENCHMARKS).filter(([name]) => names.includes(name) || names.includes('all'));
   const runAll = async (stack?: Stack): Promise<void> => {
     for (const [name, benchmark] of chosen) {
       const count = size ?? benchmark.sizes[quick ? 1 : 0];
-      const lab = stack && new Lab(stack, quick);
+      const lab = stack && new Lab(stack, quick, rounds);
       try {
         const figures =
           'alone' in benchmark ? await benchmark.alone(count) : lab && (await benchmark.inLab(lab, count));
@@ -68,12 +75,17 @@ async function run(names: string[], { size, quick = false, stack: stackName, jso
   await (chosen.some(([, benchmark]) => 'inLab' in benchmark) ? onStack(stackName, runAll) : runAll());
 }
 
+function upTo(max: number): (text: string) => number {
+  return (text) => {
+    if (Number.isInteger(+text) && +text >= 1 && +text <= max) return +text;
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${max}.`);
+  };
+}
+
 await new Command('bench')
   .addArgument(new Argument('<name...>').choices([...Object.keys(BENCHMARKS), 'all']))
-  .option('--size <n>', 'how many names to use', (text) => {
-    if (Number.isInteger(+text) && +text >= 1 && +text <= 1e11) return +text;
-    throw new InvalidArgumentError('Give a whole number from 1 to 1e11.');
-  })
+  .option('--size <n>', 'how many names to use', upTo(1e11))
+  .option('--rounds <n>', 'how many rounds count', upTo(100))
   .option('--quick', 'tiny sizes and one short round: this shows only that a benchmark works')
   .option('--stack <name>', 'fill and measure this running stack, not an empty one')
   .option('--json', 'print one line of JSON for each')

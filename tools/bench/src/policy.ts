@@ -1,16 +1,8 @@
 import { parseName, Policy } from '@dibs/names';
-import { faker } from '@faker-js/faker/locale/en';
+
 import { englishDataset, englishRecommendedTransformers, RegExpMatcher } from 'obscenity';
 import { alternate, rateOf } from './rounds';
-
-/** Usernames as people make them, such as Ada.Byron36, and the same ones every time. */
-export function usualNames(count: number): string[] {
-  faker.seed(1);
-  // Through JSON, so that they are flat strings, as a request's are.
-  return JSON.parse(
-    JSON.stringify(Array.from({ length: count }, () => faker.internet.username())),
-  ) as string[];
-}
+import { usualNames } from './traffic';
 
 /** The key and the whole policy, against one filter for offensive words. */
 export async function policy(size: number): Promise<object> {

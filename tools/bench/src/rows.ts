@@ -1,10 +1,11 @@
 import { idIsIn, rangesOf } from '@dibs/store';
 import { createConnection, type RowDataPacket } from 'mysql2/promise';
 import type { Lab } from './lab';
+import { STEMS } from './traffic';
 
 const CHUNK = 2_000_000;
 
-export const storedName = (number: number): string => `member_${number}`;
+export const storedName = (number: number): string => `${STEMS.ascii}${number}`;
 
 /** Runs statements as a shard's root user, past the binlog. */
 export async function asRoot(lab: Lab, shard: number, ...statements: string[]): Promise<RowDataPacket[]> {
@@ -23,11 +24,15 @@ export async function asRoot(lab: Lab, shard: number, ...statements: string[]): 
 }
 
 /** Makes sure that the first `count` stored names are rows of the shards, and that the filter knows them. */
-export async function storeRows(lab: Lab, count: number): Promise<void> {
+export async function storeRows(lab: Lab, count: number, stem = STEMS.ascii): Promise<void> {
   const { catalog, shards } = await lab.join();
   const counts = await Promise.all(
     shards.map(({ number }) =>
-      asRoot(lab, number, 'SELECT COUNT(*) AS n FROM dibs.username_index WHERE version = 1'),
+      asRoot(
+        lab,
+        number,
+        `SELECT COUNT(*) AS n FROM dibs.username_index WHERE version = 1 AND username LIKE '${stem}%'`,
+      ),
     ),
   );
   const stored = counts.reduce((sum, [row]) => sum + Number(row?.n), 0);
@@ -44,8 +49,8 @@ export async function storeRows(lab: Lab, count: number): Promise<void> {
         `SET cte_max_recursion_depth = ${CHUNK}, sort_buffer_size = 268435456`,
         `INSERT INTO username_index (id, username, owner_id, state, created_at_us, version, last_write)
         WITH RECURSIVE numbers (n) AS (SELECT ${from} UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < ${Math.min(count, from + CHUNK)})
-        SELECT id, CONCAT('member_', n), n, 'active', 1, 1, 'register'
-        FROM (SELECT CAST(UNHEX(LEFT(SHA2(CONCAT('${catalog.salt}member_', n), 256), 32)) AS BINARY(16)) AS id, n FROM numbers) made
+        SELECT id, CONCAT('${stem}', n), n, 'active', 1, 1, 'register'
+        FROM (SELECT CAST(UNHEX(LEFT(SHA2(CONCAT('${catalog.salt}${stem}', n), 256), 32)) AS BINARY(16)) AS id, n FROM numbers) made
         WHERE ${idIsIn(rangesOf(open.map(({ slot }) => Number(slot))))} ORDER BY id`,
       );
     }

@@ -7,11 +7,12 @@ import { idOf } from '@dibs/names';
 import { readConfig } from '@dibs/settings';
 import { Bucket, Builder, type Manifest, packsFor, scanPack, SnapshotStore } from '@dibs/snapshots';
 import type { Cluster } from '@dibs/store';
-import { freeNames, withLayers } from './checks';
+import { withLayers } from './checks';
 import { type Lab, memoryMb, metric, type Service } from './lab';
 import { alternate, timed } from './rounds';
 import { storedName } from './rows';
 import { SyntheticIds } from './synthetic';
+import { freeNames } from './traffic';
 import { queries, wrk } from './wrk';
 
 const MB = 1e6;

@@ -4,7 +4,7 @@ import { idOf, newSalt, parseName, SLOT_COUNT } from '@dibs/names';
 import type { Row } from '@dibs/registry';
 import bloomFilters from 'bloom-filters';
 import type { Lab } from './lab';
-import { usualNames } from './policy';
+import { usualNames } from './traffic';
 import { alternate, rateOf } from './rounds';
 import { storedName } from './rows';
 

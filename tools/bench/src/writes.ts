@@ -14,9 +14,9 @@ const newStem = (): string => `u${randomInt(1e9)}`;
 export async function register(lab: Lab): Promise<object> {
   const baseline = await lab.baseline();
   const catchUps: number[] = [];
-  const load = async (url: string, path: string): Promise<number> => {
+  const load = async (url: string): Promise<number> => {
     const stem = newStem();
-    const rate = await wrk(lab, url, [`${path} {"username":"${stem}_#","ownerId":"${stem}#"}`]);
+    const rate = await wrk(lab, url, [`/v1/usernames {"username":"${stem}_#","ownerId":"${stem}#"}`]);
     const ended = performance.now();
     await lab.healthy();
     catchUps.push(performance.now() - ended);
@@ -24,8 +24,8 @@ export async function register(lab: Lab): Promise<object> {
     return rate;
   };
   const rates = await alternate(lab.rounds, {
-    insert: () => load(baseline.url, '/insert'),
-    dibs: () => load(lab.setting('DIBS_REGISTER_URL'), '/v1/usernames'),
+    insert: () => load(baseline.url),
+    dibs: () => load(lab.setting('DIBS_REGISTER_URL')),
   });
   return {
     perSecond: rates.perSecond,

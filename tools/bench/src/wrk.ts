@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '@dibs/stack';
 import { execa } from 'execa';
@@ -11,12 +11,23 @@ export function queries(path: string, names: readonly string[]): string[] {
   return names.map((name) => `${path}?username=${encodeURIComponent(name)}`);
 }
 
-/** Sends these requests in a circle, with the service key. */
+interface Options {
+  readonly connections?: number;
+  readonly seconds?: number;
+  /** The default is the service key. */
+  readonly headers?: readonly string[];
+}
+
+/** Sends these requests in a circle. */
 export async function wrkSummary(
   lab: Lab,
   url: string,
   requests: readonly string[],
-  { connections = CONNECTIONS, seconds = lab.seconds } = {},
+  {
+    connections = CONNECTIONS,
+    seconds = lab.seconds,
+    headers = [`Authorization: Bearer ${lab.setting('DIBS_SERVICE_KEY')}`],
+  }: Options = {},
 ): Promise<Record<'requests' | 'microseconds' | 'failed', number>> {
   const file = join(lab.folder.path, randomUUID());
   writeFileSync(file, requests.join('\n'));
@@ -28,8 +39,12 @@ export async function wrkSummary(
     '-s',
     join(ROOT, 'tools/bench/load.lua'),
   ];
-  const key = ['-H', `Authorization: Bearer ${lab.setting('DIBS_SERVICE_KEY')}`];
-  const { stdout } = await execa('wrk', [...options, ...key, url, '--', file], { lines: true });
+  const { stdout } = await execa(
+    'wrk',
+    [...options, ...headers.flatMap((one) => ['-H', one]), url, '--', file],
+    { lines: true },
+  );
+  rmSync(file);
   return JSON.parse(stdout.at(-1) ?? '') as Record<'requests' | 'microseconds' | 'failed', number>;
 }
 
@@ -38,9 +53,9 @@ export async function wrk(
   lab: Lab,
   url: string,
   requests: readonly string[],
-  connections?: number,
+  options?: Options,
 ): Promise<number> {
-  const { requests: sent, microseconds, failed } = await wrkSummary(lab, url, requests, { connections });
+  const { requests: sent, microseconds, failed } = await wrkSummary(lab, url, requests, options);
   if (failed > 0) throw new Error(`${failed} of ${sent} requests to ${url} failed`);
   return (sent / microseconds) * 1e6;
 }

@@ -11,13 +11,17 @@ const SYMBOL_OF = Uint8Array.from({ length: ASCII }, (_, code) => {
   return ALPHABET.indexOf(/\d/.test(char) ? DIGIT_LETTERS.charAt(+char) : char) + 1;
 });
 const FOUND = -1;
+const HAN = { first: 0x4e00, last: 0x9fff };
 
 /** Clears most names in one pass over a trie, so that few have to be split into words. */
 export class Screen {
   private readonly next: Int32Array;
+  /** The first character beyond ASCII of each anchor that has one. */
+  private readonly signs: ReadonlySet<number | undefined>;
 
   /** A name can match a rule only if it contains that rule's anchor, which is a key. */
   constructor(anchors: readonly string[]) {
+    this.signs = new Set(anchors.map((anchor) => /[^!-~]/.exec(anchor)?.[0].charCodeAt(0)));
     const rows: number[][] = [[]];
     for (const anchor of anchors.filter((one) => /^[!-~]+$/.test(one))) {
       const symbols = Array.from(anchor, (char) => SYMBOL_OF[char.charCodeAt(0)] ?? 0)
@@ -35,10 +39,11 @@ export class Screen {
     for (const [index, row] of rows.entries()) this.next.set(row, index * SYMBOLS);
   }
 
-  /** False is certain. A key beyond ASCII always gets a closer look. */
+  /** False is certain. Scripts other than ASCII and Han always get a closer look, since their characters can combine. */
   mightMatch(key: string): boolean {
     for (let start = 0; start < key.length; start++) {
-      if (key.charCodeAt(start) >= ASCII) return true;
+      const code = key.charCodeAt(start);
+      if (code >= ASCII && (code < HAN.first || code > HAN.last || this.signs.has(code))) return true;
       let state = 0;
       for (let at = start; at < key.length; at++) {
         const symbol = SYMBOL_OF[key.charCodeAt(at)];

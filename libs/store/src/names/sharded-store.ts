@@ -83,6 +83,10 @@ export class ShardedStore implements NameStore {
     return Math.min(...clocks.flat().map(({ nowUs }) => nowUs));
   }
 
+  likelyShardOf(id: NameId): string | undefined {
+    return this.router.likelyHolderOf(slotOf(id))?.db.label;
+  }
+
   shardOf(id: NameId): Promise<string> {
     return this.router.on(slotOf(id), (shard) => shard.read(id).then(() => shard.db.label));
   }

@@ -55,6 +55,11 @@ export class Router {
     });
   }
 
+  /** As far as is known without asking. */
+  likelyHolderOf(slot: number): Shard | undefined {
+    return this.holders[slot];
+  }
+
   private holderOf(slot: number): Shard {
     const shard = this.holders[slot];
     if (!shard) throw new Fenced(`no shard has slot ${slot} open`);
