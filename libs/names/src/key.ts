@@ -1,5 +1,5 @@
 // Ids derive from keys, so nothing here may change within a KEY_VERSION. That is why it uses only the frozen
-// table and normalize(), which Unicode keeps stable: no \p{}, no trim(), and toLowerCase() only on ASCII and Han.
+// table and normalize(), which Unicode keeps stable: no \p{}, no trim(), and toLowerCase() only on ASCII.
 import { characterClass } from './ranges';
 import table from './tables/key.json' with { type: 'json' };
 
@@ -29,8 +29,8 @@ const MAPPED_HAN = new RegExp(
 );
 
 export function parseName(input: string): Name {
-  if (PLAIN.test(input) || (PLAIN_OR_HAN.test(input) && !MAPPED_HAN.test(input)))
-    return { username: input, key: input.toLowerCase() };
+  if (PLAIN.test(input)) return { username: input, key: input.toLowerCase() };
+  if (PLAIN_OR_HAN.test(input) && !MAPPED_HAN.test(input)) return { username: input, key: lowerAscii(input) };
 
   const text = trim(input.toWellFormed());
   if (text.length > NORMALIZED_LENGTH_MAX) return { username: text, key: lowerAscii(text) };
@@ -59,7 +59,7 @@ function lowerAscii(text: string): string {
   return text.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
 }
 
-export function replaceEach(text: string, replacements: ReadonlyMap<string, string>): string {
+function replaceEach(text: string, replacements: ReadonlyMap<string, string>): string {
   let result = '';
   for (const char of text) result += replacements.get(char) ?? char;
   return result;

@@ -1,6 +1,6 @@
 import type { Syntax } from '@dibs/contract';
 import { READS_AS, SCRIPTS, type Traits, traitsOf } from './characters';
-import { type Name, replaceEach } from './key';
+import type { Name } from './key';
 
 export const SEPARATORS = '_.-';
 /** With a joiner after every character, a name still fits its column. */
@@ -48,9 +48,8 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
   const plain = new RegExp(`^[${letters}0-9${separators.replace('-', '\\-')}]*$`);
   const asciiOnly = scripts.size === 1 && scripts.has('ASCII');
 
-  function characterFault(char: string, previous: Traits | undefined): SyntaxFault | undefined {
-    if (plain.test(char)) return undefined;
-    const traits = traitsOf(char);
+  function characterFault(char: string, traits?: Traits, previous?: Traits): SyntaxFault | undefined {
+    if (char < '\x80' && plain.test(char)) return undefined;
     if (traits) {
       const inScripts =
         traits.scripts.length === 0 ? !asciiOnly : traits.scripts.some((script) => scripts.has(script));
@@ -73,32 +72,53 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
 
     const visible = username.replace(JOINERS, '');
     if (visible.length > 2 * maxLength) return 'long';
-    const chars = Array.from(visible);
-    if (chars.length > maxLength) return 'long';
+    if (visible.length > maxLength && Array.from(visible).length > maxLength) return 'long';
 
-    const traits: Traits[] = [];
+    // One pass gathers all that the rules below ask, since this is most of what a Chinese name's check costs.
+    let [length, systems] = [0, -1];
+    let [cjk, hasLetter, hasMark, rightToLeft, mixedDigits] = [false, false, false, false, false];
+    let zero: number | undefined;
     let previous: Traits | undefined;
     for (const char of username) {
-      const fault = characterFault(char, previous);
+      const traits = traitsOf(char);
+      const fault = characterFault(char, traits, previous);
       if (fault) return fault;
-      previous = traitsOf(char);
-      if (previous) traits.push(previous);
+      previous = traits;
+      length++;
+      if (!traits) continue;
+      systems &= traits.systems;
+      cjk ||= traits.cjk;
+      hasLetter ||= traits.kind === 'letter';
+      hasMark ||= isMark(traits.kind);
+      rightToLeft ||= traits.rightToLeft ?? false;
+      zero ??= traits.zero;
+      mixedDigits ||= traits.zero !== undefined && traits.zero !== zero;
     }
 
-    const cjk = traits.some((one) => one.cjk);
-    if (chars.length < (cjk ? minLengthCjk : minLength)) return cjk ? 'shortCjk' : 'short';
+    const joiners = username.length - visible.length;
+    if (length - joiners < (cjk ? minLengthCjk : minLength)) return cjk ? 'shortCjk' : 'short';
     if (MISPLACED_SEPARATOR.test(visible)) return 'separator';
-    if (!traits.some(({ kind }) => kind === 'letter')) return 'noLetter';
-    if (traits.some(({ kind }) => isMark(kind)) && hasStrayMarks(visible)) return 'marks';
-    if (traits.reduce((shared, { systems }) => shared & systems, -1) === 0) return 'mixedScripts';
-    const firstZero = traits.find(({ zero }) => zero)?.zero;
-    if (traits.some(({ zero }) => zero && zero !== firstZero)) return 'mixedDigits';
+    if (!hasLetter) return 'noLetter';
+    if (hasMark && hasStrayMarks(visible)) return 'marks';
+    if (systems === 0) return 'mixedScripts';
+    if (mixedDigits) return 'mixedDigits';
     // Leading digits or separators would be shown on the wrong side.
-    if (traits.some((one) => one.rightToLeft) && traitsOf(visible)?.kind !== 'letter') return 'direction';
+    if (rightToLeft && traitsOf(visible)?.kind !== 'letter') return 'direction';
 
-    const reading = replaceEach(visible, READS_AS);
-    return ASCII_NAME.test(reading) && reading.toLowerCase() !== key ? 'lookalike' : undefined;
+    const reading = asciiReadingOf(visible);
+    return reading !== undefined && reading.toLowerCase() !== key ? 'lookalike' : undefined;
   };
+}
+
+/** The ASCII name that the text can be mistaken for, if any. */
+function asciiReadingOf(text: string): string | undefined {
+  let reading = '';
+  for (const char of text) {
+    const read = READS_AS.get(char) ?? char;
+    if (!ASCII_NAME.test(read)) return undefined;
+    reading += read;
+  }
+  return reading;
 }
 
 function isMark(kind: string | undefined): boolean {

@@ -1,6 +1,6 @@
 import type { Name } from '../key';
 import { partsOf, Patterns } from './patterns';
-import { Screen } from './screen';
+import { anchorOf, Screen } from './screen';
 import { SEPARATOR, tokensOf } from './tokens';
 
 export const PHRASE_WORDS_MAX = 6;
@@ -17,16 +17,14 @@ export class OffensiveWords {
     this.phrases = new Set(
       phrases.filter(({ length }) => length > 1).map((words) => words.flatMap(partsOf).join(' ')),
     );
-    this.screen = new Screen(phrases.map((words) => longest(words.flatMap(partsOf))));
+    this.screen = new Screen(phrases.map((words) => anchorOf(words.flatMap(partsOf))));
   }
 
   foundIn({ username, key }: Name, exceptions?: Patterns): boolean {
     if (!this.screen.mightMatch(key)) return false;
     const { words, readings } = tokensOf(username, (token) => exceptions?.matches(token) ?? false);
-    return (
-      [...new Set([...words, ...readings])].some((token) => this.patterns.matches(token)) ||
-      this.hasPhrase(words)
-    );
+    const matches = (token: string): boolean => this.patterns.matches(token);
+    return words.some(matches) || readings.some(matches) || this.hasPhrase(words);
   }
 
   private hasPhrase(words: readonly string[]): boolean {
@@ -37,8 +35,4 @@ export class OffensiveWords {
     }
     return false;
   }
-}
-
-function longest(texts: readonly string[]): string {
-  return texts.reduce((a, b) => (b.length > a.length ? b : a), '');
 }

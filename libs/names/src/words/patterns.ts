@@ -1,4 +1,5 @@
 import { parseName } from '../key';
+import { anchorOf, Screen } from './screen';
 
 /** A pattern's literal parts, as keys. `*` stands for any run of characters, and is the only wildcard. */
 export function partsOf(pattern: string): string[] {
@@ -11,6 +12,7 @@ export function partsOf(pattern: string): string[] {
 export class Patterns {
   private readonly words = new Set<string>();
   private readonly wildcards: string[][] = [];
+  private readonly screen: Screen;
 
   constructor(patterns: Iterable<string>) {
     for (const pattern of patterns) {
@@ -18,10 +20,16 @@ export class Patterns {
       if (parts.length > 1) this.wildcards.push(parts);
       else this.words.add(parts.join());
     }
+    this.screen = new Screen(this.wildcards.map(anchorOf));
   }
 
   matches(key: string): boolean {
-    return this.words.has(key) || this.wildcards.some((parts) => fits(parts, key));
+    if (this.words.has(key)) return true;
+    return (
+      this.wildcards.length > 0 &&
+      this.screen.mightMatch(key) &&
+      this.wildcards.some((parts) => fits(parts, key))
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { DIGIT_LETTERS } from './tokens';
+import { DIGIT_LETTERS, SEPARATOR } from './tokens';
 
 const ASCII = 128;
 const ALPHABET = 'abcdefghijklmnopqrstuvwxyz2689';
@@ -12,6 +12,12 @@ const SYMBOL_OF = Uint8Array.from({ length: ASCII }, (_, code) => {
 });
 const FOUND = -1;
 const HAN = { first: 0x4e00, last: 0x9fff };
+
+/** Of a pattern's literal parts, the one that the fewest names contain. */
+export function anchorOf(parts: readonly string[]): string {
+  const weight = (part: string): number => part.split(SEPARATOR).join('').length;
+  return parts.reduce((best, part) => (weight(part) > weight(best) ? part : best), '');
+}
 
 /** Clears most names in one pass over a trie, so that few have to be split into words. */
 export class Screen {
