@@ -6,6 +6,7 @@ import type { Log } from '@dibs/runtime';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { PROBLEM_TYPE, requestProblem, sendProblem } from './problem';
+import { endOfTurn } from './turns';
 
 const BODY_BYTES_MAX = 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -56,9 +57,9 @@ export function createAdapter(log: Log): FastifyAdapter {
     else if (body.length === 0) done(null, undefined);
     else void parseJson(request, body.toString(), done);
   });
-  fastify.addHook('onRequest', (request, reply, done) => {
+  fastify.addHook('onRequest', (request, reply) => {
     reply.headers({ 'cache-control': 'no-store', 'x-request-id': request.id });
-    done();
+    return endOfTurn();
   });
   if (log.isLevelEnabled('debug')) {
     // The route's pattern, since its URL holds names.

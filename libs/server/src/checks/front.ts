@@ -1,28 +1,19 @@
 // Nearly every request is a single check, which takes less time than Fastify's router and Nest's guards would.
 // So it is answered straight from node:http, whatever its query or its answer.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { setImmediate } from 'node:timers/promises';
+
 import { describeCall } from '@dibs/contract';
 import querystring from 'fast-querystring';
 import type { FastifyInstance } from 'fastify';
 import { requestIdOf } from '../fastify';
 import { PROBLEM_TYPE, type ProblemFilter } from '../problem';
+import { endOfTurn } from '../turns';
 import type { Checker } from './checker';
 import type { OriginHeaders } from './origins';
 
 const { path: PATH } = describeCall('GET /v1/check');
 const WITH_QUERY = `${PATH}?`;
 const JSON_TYPE = 'application/json; charset=utf-8';
-
-let turn: Promise<void> | undefined;
-
-/**
- * The checks that arrive together are all read, then all decided, then all written. Going to the kernel between two checks
- * leaves the processor's caches cold, which makes each several times slower.
- */
-function endOfTurn(): Promise<void> {
-  return (turn ??= setImmediate().then(() => (turn = undefined)));
-}
 
 export function mountChecks(
   fastify: FastifyInstance,

@@ -8,6 +8,8 @@ export function matchedEnough([, , rows]: Statement, matched: number): boolean {
 
 /** All that differs between MySQL's SQL and SQLite's. */
 export interface Dialect {
+  /** How many ids a scan asks for at once. */
+  readonly scanPage: number;
   /** The server's time in microseconds, constant within a statement. */
   readonly nowUs: string;
   /** Wraps the value of an insert that `insertStamped` returns. */

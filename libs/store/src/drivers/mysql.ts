@@ -52,6 +52,7 @@ const PASSING_ERRORS = [
 ];
 
 const MYSQL: Dialect = {
+  scanPage: 10_000,
   nowUs: "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
   // MySQL has no RETURNING, but sends this value back with the acknowledgement.
   stamp: (expression) => `LAST_INSERT_ID(${expression})`,

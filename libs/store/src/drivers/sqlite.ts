@@ -8,6 +8,8 @@ import { type Database, type Dialect, hasCode, matchedEnough, type Statement } f
 const PASSING_ERROR = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|CANTOPEN)/;
 
 const SQLITE: Dialect = {
+  // No check is answered while SQLite reads a page.
+  scanPage: 2000,
   nowUs: "(CAST(ROUND(unixepoch('subsec') * 1000) AS INTEGER) * 1000)",
   stamp: (expression) => expression,
   // One connection runs one statement at a time.

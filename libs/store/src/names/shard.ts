@@ -21,14 +21,30 @@ import { COLUMNS, CONTENT, contentOf, idLiteral, PERSONAL, rowColumns, selectRow
 const READ_BATCH = 128;
 const INSERT_BATCH = 32;
 const REPLACE_BATCH = 125;
-export const SCAN_PAGE = 10_000;
 
-/** The calls of one turn of the event loop share a statement. */
-function perTurn<In, Out>(run: DataLoader.BatchLoadFn<In, Out>, maxBatchSize: number): DataLoader<In, Out> {
-  return new DataLoader(run, {
+/** One commit of many rows costs a shard little more than one of a single row, so a busy shard's inserts wait for company. */
+const INSERT_GATHER_MS = 6;
+
+/** The calls of one turn of the event loop share a statement; while another is running, those of `gatherMs` do. */
+function perTurn<In, Out>(
+  run: DataLoader.BatchLoadFn<In, Out>,
+  maxBatchSize: number,
+  gatherMs = 0,
+): DataLoader<In, Out> {
+  let running = 0;
+  const counted = async (all: readonly In[]): Promise<ArrayLike<Out | Error>> => {
+    running++;
+    try {
+      return await run(all);
+    } finally {
+      running--;
+    }
+  };
+  return new DataLoader(counted, {
     cache: false,
     maxBatchSize,
-    batchScheduleFn: (dispatch) => setImmediate(dispatch),
+    batchScheduleFn: (dispatch) =>
+      running > 0 && gatherMs > 0 ? setTimeout(dispatch, gatherMs) : setImmediate(dispatch),
   });
 }
 
@@ -40,7 +56,11 @@ export class Shard {
   readonly fence: Fence;
   private readonly reads = perTurn((ids: readonly NameId[]) => this.readAll(ids), READ_BATCH);
   private readonly inserts = {
-    names: perTurn((rows: readonly Insertion[]) => this.insertAll('names', rows), INSERT_BATCH),
+    names: perTurn(
+      (rows: readonly Insertion[]) => this.insertAll('names', rows),
+      INSERT_BATCH,
+      INSERT_GATHER_MS,
+    ),
     history: perTurn((rows: readonly Insertion[]) => this.insertAll('history', rows), INSERT_BATCH),
   };
   private readonly replacements = perTurn(
@@ -140,12 +160,12 @@ export class Shard {
     ];
   }
 
-  /** Up to `SCAN_PAGE` of the slots' lowest ids that are not free. */
+  /** Up to a `scanPage` of the slots' lowest ids that are not free. */
   async idsIn(slots: SlotRanges, after: NameId | undefined): Promise<NameId[]> {
     const { rows } = await this.fence.read(
       slots,
       'HEX(n.id) AS id',
-      `username_index WHERE id > ${after ? idLiteral(after) : "x''"} AND ${idIsIn(slots)} AND state <> 'free' ORDER BY id LIMIT ${SCAN_PAGE}`,
+      `username_index WHERE id > ${after ? idLiteral(after) : "x''"} AND ${idIsIn(slots)} AND state <> 'free' ORDER BY id LIMIT ${this.db.dialect.scanPage}`,
     );
     return rows.map((row) => idFromHex(row.id));
   }

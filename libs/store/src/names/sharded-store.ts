@@ -16,7 +16,7 @@ import type { Catalog } from '../catalog/catalog';
 import type { Database } from '../drivers/database';
 import { Router } from '../slots/router';
 import { eraseTraces } from './erase-traces';
-import { SCAN_PAGE, Shard } from './shard';
+import { Shard } from './shard';
 
 /** Sends each call to the shard that holds the name's slot. An embedded registry has one shard. */
 export class ShardedStore implements NameStore {
@@ -106,12 +106,13 @@ export class ShardedStore implements NameStore {
   /** Each page is routed by itself, so a scan follows a slot that moves. */
   async *idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]> {
     for (let slot = firstSlot, after: NameId | undefined; slot <= lastSlot;) {
-      const { ids, end } = await this.router.onRange(slot, lastSlot, async (shard, end) => ({
+      const { ids, end, page } = await this.router.onRange(slot, lastSlot, async (shard, end) => ({
         ids: await shard.idsIn([[slot, end]], after),
         end,
+        page: shard.db.dialect.scanPage,
       }));
       yield ids;
-      after = ids.length < SCAN_PAGE ? undefined : ids.reduce((a, b) => (a > b ? a : b));
+      after = ids.length < page ? undefined : ids.reduce((a, b) => (a > b ? a : b));
       slot = after ? slotOf(after) : end + 1;
     }
   }
