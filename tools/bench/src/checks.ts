@@ -1,10 +1,11 @@
 import { connectCache } from '@dibs/check';
-import { DibsAdmin, DibsClient } from '@dibs/client';
+import { DibsClient } from '@dibs/client';
 import { BATCH_MAX, type Layer, LAYERS } from '@dibs/contract';
 import { type Contender, contenders, contest, FOR_THE_FIELD } from './contest';
 import { atFixedRate } from './fixed-rate';
 import { type Lab, metric } from './lab';
 import { alternate, percentilesOf } from './rounds';
+import { importRows } from './rows';
 import {
   draw,
   FIELD_HEADERS,
@@ -75,13 +76,7 @@ export async function gateway(lab: Lab, stored: number): Promise<object> {
 export async function embedded(lab: Lab, stored: number): Promise<object> {
   const { peer } = await contenders(lab, stored);
   const { url, pid } = await lab.embedded(FOR_THE_FIELD);
-  const admin = new DibsAdmin(url, lab.setting('DIBS_ADMIN_KEY'));
-  for (const stem of Object.values(STEMS)) {
-    for (let from = 0; from < stored; from += BATCH_MAX) {
-      const numbers = Array.from({ length: Math.min(BATCH_MAX, stored - from) }, (_, n) => from + n);
-      await admin.importAccounts(numbers.map((n) => ({ username: `${stem}${n}`, ownerId: `${stem}${n}` })));
-    }
-  }
+  for (const stem of Object.values(STEMS)) await importRows(lab, url, stored, stem);
   return fieldContests(lab, { dibs: { url, pids: [pid] }, peer }, ['mix'], stored);
 }
 

@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { messageOf } from '@dibs/runtime';
 import type { Stack } from '@dibs/stack';
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { calls } from './calls';
 import { batch, client, embedded, field, gateway, mix } from './checks';
 import { freshness } from './freshness';
 import { importing, rehearsal } from './imports';
@@ -38,6 +39,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   batch: { inLab: batch, sizes: [5e5, 500] },
   client: { inLab: client, sizes: [5e5, 500] },
   mix: { inLab: mix, sizes: [5e5, 500] },
+  calls: { inLab: calls, sizes: [1e6, 500] },
   import: { inLab: importing, sizes: [1e6, 5000] },
   scan: { inLab: scan, sizes: [1e7, 1000] },
   scale: { inLab: scale, sizes: [4e9, 1e5] },

@@ -1,3 +1,5 @@
+import { DibsAdmin } from '@dibs/client';
+import { BATCH_MAX } from '@dibs/contract';
 import { idIsIn, rangesOf } from '@dibs/store';
 import { createConnection, type RowDataPacket } from 'mysql2/promise';
 import type { Lab } from './lab';
@@ -58,4 +60,13 @@ export async function storeRows(lab: Lab, count: number, stem = STEMS.ascii): Pr
   await Promise.all(shards.map(({ number }) => fill(number)));
   await lab.rebuild(true);
   await lab.healthy();
+}
+
+/** The same names for a registry that can be reached only through its API. */
+export async function importRows(lab: Lab, url: string, count: number, stem = STEMS.ascii): Promise<void> {
+  const admin = new DibsAdmin(url, lab.setting('DIBS_ADMIN_KEY'));
+  for (let from = 0; from < count; from += BATCH_MAX) {
+    const names = Array.from({ length: Math.min(BATCH_MAX, count - from) }, (_, n) => `${stem}${from + n}`);
+    await admin.importAccounts(names.map((username) => ({ username, ownerId: username })));
+  }
 }
