@@ -1,8 +1,8 @@
 import { SEGMENT_COUNT, segmentBytesFor } from '@dibs/filter';
 import { type Format, print } from './output';
 
-/** From the benchmarks `scan`, `marks` and `mix`. docs/performance.md has the method. */
-const MEASURED = { rowBytes: 332, markBytes: 84, checksPerCore: 14_500 };
+/** From the benchmarks `scan`, `marks` and `field`. docs/performance.md has the method. */
+const MEASURED = { rowBytes: 332, markBytes: 84, checksPerCore: 18_000 };
 
 const GB = 1e9;
 /** Room for two years' growth. */

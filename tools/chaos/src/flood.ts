@@ -34,6 +34,7 @@ export async function flood(trial: Trial, { rows = 1e5 }: Options): Promise<obje
   const writes = during.filter(({ key }) => key);
   return {
     waves,
+    checksMs: latencyOf(during.filter(({ kind }) => kind === 'check')),
     shedMs: latencyOf(during.filter(({ kind, status }) => kind === 'check' && status === 503)),
     writesDuring: {
       succeeded: writes.filter(succeeded).length,
