@@ -175,6 +175,13 @@ test("a client's concurrent checks share a request, and each gets what it would 
   } finally {
     sent.mockRestore();
   }
-  const [huge, usual] = await Promise.allSettled([client.check('a'.repeat(2 ** 20)), client.check(taken)]);
-  expect([huge.status, usual]).toEqual(['rejected', { status: 'fulfilled', value: alone[0] }]);
+  const odd = ['a'.repeat(20_000), undefined, 12345n, taken, taken] as string[];
+  const outcomeOf = (name: string) => client.check(name).catch(({ code }) => code);
+  expect(await Promise.all(odd.map(outcomeOf))).toMatchObject([
+    'too_large',
+    'bad_request',
+    { username: '12345' },
+    alone[0],
+    alone[0],
+  ]);
 });

@@ -1,5 +1,5 @@
 /** Names that may wait for a server at once. */
-export const WAITING_MAX = 16_000;
+export const WAITING_MAX = 12_000;
 
 /**
  * Counts the names that wait, by their shard. A shard may have only as many places as are still empty. So one that is

@@ -4,6 +4,13 @@ import { type CallOptions, DibsError, isDotSegment, Transport } from './transpor
 
 /** Half of what the server takes, so that a burst does not hold up its other callers for long. */
 const TOGETHER_MAX = 500;
+/** So that a full batch stays under the server's 1 MiB, however its characters are escaped. */
+const TOGETHER_LENGTH_MAX = 255;
+
+/** Anything else could fail the whole batch. Plain JavaScript may pass whatever a form gave it. */
+function fitsBatch(username: unknown): boolean {
+  return typeof username === 'string' && username.length <= TOGETHER_LENGTH_MAX;
+}
 
 /** For your backend, with the service key. A refusal, such as `taken`, is thrown as a `DibsError`. */
 export class DibsClient extends Transport {
@@ -24,7 +31,8 @@ export class DibsClient extends Transport {
     }: { suggest?: number; ownerId?: string; token?: string } & Pick<CallOptions, 'client'> = {},
   ): Promise<CheckResult> {
     const isPlain = [client, ...Object.values(query)].every((option) => option === undefined);
-    const shared = this.key && isPlain ? await this.together.load(username) : undefined;
+    const shared =
+      this.key && isPlain && fitsBatch(username) ? await this.together.load(username) : undefined;
     return shared && 'available' in shared
       ? shared
       : this.call('GET /v1/check', { query: { username, ...query } }, { client });
@@ -32,12 +40,7 @@ export class DibsClient extends Transport {
 
   /** A name that gets no answer here is then asked alone, which gives it its own repeats and its own error. */
   private async checkTogether(usernames: readonly string[]): Promise<(BatchResult | undefined)[]> {
-    const alone = usernames.map(() => undefined);
-    if (usernames.length === 1) return alone;
-    return this.checkAll(usernames).catch((error: unknown) => {
-      if (error instanceof DibsError && ['bad_request', 'too_large'].includes(error.code)) return alone;
-      throw error;
-    });
+    return usernames.length === 1 ? [undefined] : this.checkAll(usernames);
   }
 
   async checkAll(usernames: readonly string[]): Promise<BatchResult[]> {
