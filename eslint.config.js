@@ -22,7 +22,7 @@ const libraries = {
 /** The only packages that these may import: no framework and no driver. */
 const lean = {
   contract: ['zod'],
-  client: ['p-retry'],
+  client: ['dataloader', 'p-retry'],
   names: ['the-big-username-blacklist', 'naughty-words'],
   filter: [],
   registry: ['p-map'],

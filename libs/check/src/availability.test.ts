@@ -8,11 +8,13 @@ import { WAITING_MAX } from './waiting-room';
 const salt = newSalt();
 const NO_ROW = { row: undefined, nowUs: 0 };
 
+type ById<T> = (id: string) => T;
+
 function setUp({
-  mightContain = (_id: string) => true,
-  read = async (_id: string) => NO_ROW,
-  likelyShardOf = (_id: string) => 'only',
-} = {}) {
+  mightContain = () => true,
+  read = async () => NO_ROW,
+  likelyShardOf = () => 'only',
+}: { mightContain?: ById<boolean>; read?: ById<Promise<object>>; likelyShardOf?: ById<string> } = {}) {
   const store = { read: jest.fn(read), likelyShardOf };
   const parts = { salt, policy: new Policy(), filter: { mightContain }, maxStalenessMs: 5000 };
   return {
