@@ -3,11 +3,10 @@ import { RULE_KINDS } from '@dibs/contract';
 import { withoutSecrets } from '@dibs/runtime';
 import { Argument, Command, Option } from 'commander';
 import { version } from '../../../package.json';
+import { APPS } from './apps';
 import { check, register } from './names';
 import { wholeNumber } from './options';
 import { reportFailure } from './output';
-import { plan } from './plan';
-import { serve, SERVICES, start } from './services';
 import { listSnapshots, rebuildSnapshot, status } from './status';
 import { erase, explain, grant, history, support } from './support';
 import { addRule, listRules, previewRule, removeRule } from './word-rules';
@@ -20,10 +19,10 @@ const program = new Command('dibs')
 
 /** Loads a command's code only when it runs, so that the others start quickly. */
 function lazily<Name extends string>(
-  load: () => Promise<Record<Name, (...args: never[]) => Promise<void>>>,
+  load: () => Promise<Record<Name, (...args: never[]) => unknown>>,
   name: Name,
 ): (...args: unknown[]) => Promise<void> {
-  return async (...args) => (await load())[name](...(args as never[]));
+  return async (...args) => void (await (await load())[name](...(args as never[])));
 }
 
 /** A command that calls a running registry. */
@@ -31,12 +30,13 @@ function clientCommand(parent: Command, usage: string, description: string): Com
   return parent.command(usage).description(description).option('--json', 'print JSON');
 }
 
+const services = (): Promise<typeof import('./services')> => import('./services');
 program
   .command('start')
   .description('run an embedded registry: one process, one SQLite file')
   .option('--data <dir>', 'the data folder', 'dibs-data')
   .option('--port <n>', 'the port (default: DIBS_PORT, or 7300)')
-  .action(start);
+  .action(lazily(services, 'start'));
 program
   .command('init')
   .description("make or update a cluster's schema, catalog, topics, connectors and bucket")
@@ -44,17 +44,17 @@ program
 program
   .command('serve')
   .description("run one of a cluster's services")
-  .addArgument(new Argument('<app>').choices(Object.keys(SERVICES)))
+  .addArgument(new Argument('<app>').choices(Object.keys(APPS)))
   .option(
     '--workers <n>',
     'for check-api: threads on one port, over one filter (default: 1)',
     wholeNumber(1, 256),
   )
-  .action(serve);
+  .action(lazily(services, 'serve'));
 clientCommand(program, 'plan', 'size a cluster, from the measured figures')
   .requiredOption('--names <n>', 'how many names it will hold, such as 4e9', wholeNumber(1, 1e11))
   .requiredOption('--peak <n>', 'checks a second at the peak', wholeNumber(1, 1e9))
-  .action(plan);
+  .action(lazily(() => import('./plan'), 'plan'));
 
 clientCommand(program, 'check <name...>', 'say whether names are free').action(check);
 clientCommand(program, 'register <name>', 'give a name to an owner')

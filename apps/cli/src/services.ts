@@ -1,19 +1,13 @@
 import { createLog, Runtime } from '@dibs/runtime';
 import { readSetting } from '@dibs/settings';
 import { collectDefaultMetrics } from 'prom-client';
+import { APPS } from './apps';
 
 const STOP_MAX_MS = 15_000;
 
-export const SERVICES = {
-  'check-api': () => import('@dibs/check-api'),
-  'register-api': () => import('@dibs/register-api'),
-  'sync-worker': () => import('@dibs/sync-worker'),
-  'bloom-builder': () => import('@dibs/bloom-builder'),
-};
-
-export function serve(name: keyof typeof SERVICES, options: { workers?: number }): Promise<void> {
+export function serve(name: keyof typeof APPS, options: { workers?: number }): Promise<void> {
   if (options.workers && name !== 'check-api') throw new Error('--workers is for check-api');
-  return runUntilSignal(name, async (runtime) => (await SERVICES[name]()).serve(runtime, options));
+  return runUntilSignal(name, async (runtime) => (await APPS[name]()).serve(runtime, options));
 }
 
 export function start(options: { data: string; port?: string }): Promise<void> {

@@ -113,7 +113,8 @@ function connectorConfig(name: string, address: LogAddress, shard: number, url: 
     'schema.history.internal.store.only.captured.tables.ddl': 'true',
 
     // The defaults would delay each change by up to 500 ms, and wait 10 s or more after a shard restarts.
-    'poll.interval.ms': '20',
+    // Each poll costs CPU time even when nothing has changed.
+    'poll.interval.ms': '50',
     'retriable.restart.connector.wait.ms': '1000',
     'connect.keep.alive.interval.ms': '2000',
 

@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { messageOf } from './errors';
 import { withoutSecrets } from './secrets';
 
 export type Log = Logger;
@@ -24,9 +25,4 @@ export function createLog(service: string, level: string, destination?: Destinat
     },
     destination,
   );
-}
-
-/** Fit for output, a log or a status. */
-export function messageOf(error: unknown): string {
-  return withoutSecrets(error instanceof Error ? error.message : String(error));
 }

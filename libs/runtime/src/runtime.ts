@@ -4,9 +4,6 @@ import type { Log } from './log';
 
 const FAILURE_PAUSE_MS = 500;
 
-/** A fault that the operator must fix. Its message is all that is printed. */
-export class SetupError extends Error {}
-
 /** What a running service shares among its parts: its log, its metrics and its end. */
 export class Runtime {
   private readonly closers = new Set<() => unknown>();

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { BATCH_MAX } from '@dibs/contract';
 
 let turn: Promise<void> | undefined;
 
@@ -8,4 +9,18 @@ let turn: Promise<void> | undefined;
  */
 export function endOfTurn(): Promise<void> {
   return (turn ??= setImmediate().then(() => (turn = undefined)));
+}
+
+const ROOM_WAIT_MAX_MS = 1000;
+let namesThisTurn = 0;
+
+/**
+ * Waits for a turn of the event loop that has not yet checked a full batch. Otherwise a flood of batches would make
+ * each turn take most of a second, and a single check needs several turns.
+ */
+export async function turnWithRoom(names: number): Promise<void> {
+  const deadline = performance.now() + ROOM_WAIT_MAX_MS;
+  while (namesThisTurn >= BATCH_MAX && performance.now() < deadline) await endOfTurn();
+  if (namesThisTurn === 0) void endOfTurn().then(() => (namesThisTurn = 0));
+  namesThisTurn += names;
 }

@@ -52,7 +52,7 @@ async function fillRedis(lab: Lab, rows: number): Promise<void> {
 }
 
 /** User and system time of a process and its children. Linux only. */
-function cpuUs(pid: number): number {
+export function cpuUs(pid: number): number {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11) ?? [];
   const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
   return children.reduce(

@@ -5,6 +5,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { calls } from './calls';
 import { batch, client, embedded, field, gateway, mix } from './checks';
 import { freshness } from './freshness';
+import { idle } from './idle';
 import { importing, rehearsal } from './imports';
 import { Lab, onStack } from './lab';
 import { people } from './people';
@@ -28,6 +29,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   people: { alone: people, sizes: [0, 0] },
   precis: { alone: precis, sizes: [0x33480, 256] },
   filter: { alone: filter, sizes: [1e6, 1e4] },
+  idle: { inLab: idle, sizes: [30, 1] },
   words: { inLab: words, sizes: [1e5, 100] },
   freshness: { inLab: freshness, sizes: [1000, 10] },
   hot: { inLab: hot, sizes: [1e4, 100] },

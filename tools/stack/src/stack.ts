@@ -143,7 +143,7 @@ export class Stack {
     writeFileSync(this.layoutFile, JSON.stringify(layout));
   }
 
-  private get parts(): Part[] {
+  get parts(): Part[] {
     return [...serversOf(this.layout), ...servicesOf(this.layout)];
   }
 

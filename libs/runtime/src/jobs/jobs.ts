@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type Processor, Queue, Worker, type WorkerOptions } from 'bullmq';
 import { Redis } from 'ioredis';
 import pTimeout from 'p-timeout';
-import { messageOf } from '../log';
+import { messageOf } from '../errors';
 import type { Runtime } from '../runtime';
 
 export interface JobsOptions {

@@ -5,6 +5,7 @@ import type { Policy } from '@dibs/names';
 import { Unavailable } from '@dibs/registry';
 import type { Keys } from '../access';
 import { ProblemError } from '../problem';
+import { turnWithRoom } from '../turns';
 import { languageOf, parse } from '../validation';
 import { callerFinder, type CallerFinder } from './callers';
 
@@ -68,6 +69,7 @@ export class Checker {
     this.keys.require(MANY.role, role);
     const { usernames } = parse(MANY.body, body);
     await this.admit(request, role, usernames.length);
+    await turnWithRoom(usernames.length);
     const verdicts = await this.parts.availability.checkAll(usernames);
     return {
       results: verdicts.map((verdict, index) =>
