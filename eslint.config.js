@@ -12,7 +12,7 @@ const libraries = {
   filter: ['names'],
   registry: ['contract', 'names'],
   store: ['contract', 'names', 'registry', 'runtime'],
-  changes: ['contract', 'registry', 'runtime', 'store'],
+  changes: ['contract', 'names', 'registry', 'runtime', 'store'],
   check: ['contract', 'names', 'filter', 'registry', 'runtime', 'changes'],
   snapshots: ['contract', 'names', 'filter', 'registry', 'runtime', 'store', 'changes'],
   importer: ['contract', 'names', 'registry', 'runtime', 'client'],

@@ -33,7 +33,7 @@ tests:
             exp_annotations: { summary: 'There is no recent snapshot.' }
   - interval: 1m
     input_series:
-      - { series: 'dibs_filter_fill_ratio', values: 0.9x20 0.97x60 }
+      - { series: 'dibs_filter_fill_ratio', values: 0.98x20 1.02x60 }
     alert_rule_test:
       - { eval_time: 15m, alertname: DibsFullFilter }
       - eval_time: 60m

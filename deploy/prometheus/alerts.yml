@@ -18,10 +18,10 @@ groups:
         labels: { severity: ticket }
         annotations: { summary: There is no recent snapshot. }
       - alert: DibsFullFilter
-        expr: max(dibs_filter_fill_ratio) > 0.95
+        expr: max(dibs_filter_fill_ratio) > 1
         for: 30m
         labels: { severity: ticket }
-        annotations: { summary: 'The filter is nearly full, and has not grown.' }
+        annotations: { summary: 'The filter is full, and has not grown.' }
       - alert: DibsRetryBacklog
         expr: max(dibs_mark_retry_jobs) > 5000
         for: 10m

@@ -159,7 +159,7 @@ test('a node refuses a corrupt snapshot and a half-written one, and its answers 
   for (const { key } of await bucket.list(`${registryId}/segments/`)) {
     const segment = new Uint8Array(1e6);
     if (key.endsWith('/003'))
-      await bucket.put(key, segment.subarray(0, await bucket.readInto(key, segment)).fill(0));
+      await bucket.put(key, segment.subarray(0, await bucket.readInto(key, segment)).fill(1));
   }
   await bucket.put(
     `${registryId}/manifests/${String(version + 1).padStart(12, '0')}.json`,

@@ -5,8 +5,8 @@ import type { Runtime } from '@dibs/runtime';
 import { announce, Jobs } from '@dibs/runtime/jobs';
 import { listen, metricsOf } from '@dibs/server';
 import { readConfig } from '@dibs/settings';
-import { exposeFilter, filterStatus, LiveFilter, SnapshotStore } from '@dibs/snapshots';
-import { BUDGETS, joinCluster } from '@dibs/store';
+import { exposeFilter, filterStatus, LiveFilter, Rebuilds, SnapshotStore } from '@dibs/snapshots';
+import { checkBudgetFor, joinCluster } from '@dibs/store';
 import { CHECK_CONFIG, startChecks } from './checks';
 import { Threads } from './threads';
 
@@ -14,7 +14,7 @@ import { Threads } from './threads';
 export async function serve(runtime: Runtime, { workers = 1 }: { workers?: number }): Promise<void> {
   const threads = new Threads(runtime, workers - 1);
   const config = readConfig([...CHECK_CONFIG, 'kafka', 'jobs', 'bucket']);
-  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.checks);
+  const cluster = await joinCluster(runtime, config.shardUrls, checkBudgetFor(workers));
   const filter = new SharedFilter();
   const counts = new CheckCounts(() =>
     Promise.all(threads.ready ? threads.links.map((one) => one.counts()) : []),
@@ -23,7 +23,10 @@ export async function serve(runtime: Runtime, { workers = 1 }: { workers?: numbe
 
   const address = { ...config.kafka, registryId: cluster.catalog.registryId };
   const clocks = beatClocksOf(cluster);
-  const live = new LiveFilter(SnapshotStore.open(runtime, config.bucket, cluster.catalog), {
+  const jobs = new Jobs(runtime, config.jobs);
+  const snapshots = SnapshotStore.open(runtime, config.bucket, cluster.catalog);
+  const rebuilds = new Rebuilds(jobs, snapshots);
+  const live = new LiveFilter(snapshots, {
     runtime,
     maxStalenessMs: config.maxStalenessMs,
     shards: () =>
@@ -35,6 +38,10 @@ export async function serve(runtime: Runtime, { workers = 1 }: { workers?: numbe
       filter.use(segment);
       for (const thread of threads.links) void thread.use.asEvent(segment);
     },
+    onDamage: (manifest) =>
+      void rebuilds
+        .reportDamage(manifest)
+        .catch((err: unknown) => runtime.log.warn({ err }, 'no builder was told of the damage')),
     onChange(changed) {
       for (const id of changed) checks.availability.forget(id);
       for (const thread of threads.links) void thread.forget.asEvent(changed);
@@ -42,7 +49,7 @@ export async function serve(runtime: Runtime, { workers = 1 }: { workers?: numbe
   });
   live.start();
   exposeFilter(runtime, live);
-  announce(runtime, new Jobs(runtime, config.jobs), 'check-api', async () => ({
+  announce(runtime, jobs, 'check-api', async () => ({
     settings: config.mustMatch,
     filter: filterStatus(live),
     checks: await counts.status(),
@@ -50,5 +57,5 @@ export async function serve(runtime: Runtime, { workers = 1 }: { workers?: numbe
 
   const probes = { isReady: () => live.settled && threads.ready, metrics: () => metricsOf(runtime, counts) };
   const url = await listen(runtime, config, { checks, ...probes, sharePort: workers > 1 });
-  await threads.start({ port: Number(new URL(url).port || 80), segments: filter.segments }, probes);
+  await threads.start({ workers, port: Number(new URL(url).port || 80), segments: filter.segments }, probes);
 }

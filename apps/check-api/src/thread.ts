@@ -5,18 +5,18 @@ import { SharedFilter } from '@dibs/filter';
 import { createLog, Runtime } from '@dibs/runtime';
 import { listen, type Probes } from '@dibs/server';
 import { readConfig, readSetting } from '@dibs/settings';
-import { BUDGETS, joinCluster } from '@dibs/store';
+import { checkBudgetFor, joinCluster } from '@dibs/store';
 import { CHECK_CONFIG, startChecks } from './checks';
 import { link, type ThreadCalls, type ThreadData } from './threads';
 
-const { thread, port, segments } = workerData as ThreadData;
+const { thread, workers, port, segments } = workerData as ThreadData;
 const config = readConfig(CHECK_CONFIG, { DIBS_PORT: String(port) });
 const runtime = new Runtime(createLog('check-api', readSetting('DIBS_LOG_LEVEL')).child({ thread }));
 
 const filter = new SharedFilter();
 // Emptied, or `workerData` would keep these segments in memory after a swap.
 for (const segment of segments.splice(0)) filter.use(segment);
-const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.checks);
+const cluster = await joinCluster(runtime, config.shardUrls, checkBudgetFor(workers));
 const checks = await startChecks(runtime, config, cluster, { filter, counts: new CheckCounts() });
 
 // A probe may land on any thread, and only the main one knows the answer.

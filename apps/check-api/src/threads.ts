@@ -11,6 +11,7 @@ const ANSWER_WAIT_MS = 5000;
 
 export interface ThreadData {
   readonly thread: number;
+  readonly workers: number;
   readonly port: number;
   readonly segments: SharedSegment[];
 }

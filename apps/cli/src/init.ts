@@ -18,7 +18,7 @@ export async function init(): Promise<void> {
     const address = { ...kafka, registryId: catalog.registryId };
     const { shards } = await joinCluster(runtime, urls, BUDGETS.background);
     // Shards that were added later need not be listed.
-    await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
+    const upgraded = await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
     const numbers = shards.map(({ number }) => number);
     await step('change logs', 'DIBS_KAFKA_BROKERS', createLogTopics(address, numbers));
     await step('event topics', 'DIBS_KAFKA_BROKERS', createEventTopics(kafka));
@@ -31,6 +31,10 @@ export async function init(): Promise<void> {
       );
     }
     console.log(`registry ${catalog.registryId} is ready`);
+    if (upgraded.includes(false))
+      console.log(
+        'an older release still runs: replace every service, then run "dibs init" again to free the space that it needs',
+      );
   } finally {
     await runtime.stop();
   }

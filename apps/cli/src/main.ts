@@ -54,6 +54,9 @@ program
 clientCommand(program, 'plan', 'size a cluster, from the measured figures')
   .requiredOption('--names <n>', 'how many names it will hold, such as 4e9', wholeNumber(1, 1e11))
   .requiredOption('--peak <n>', 'checks a second at the peak', wholeNumber(1, 1e9))
+  .option('--owner-length <n>', "the characters in an owner's id; a UUID has 36", wholeNumber(1, 128), 19)
+  .option('--no-idempotency-keys', "writes have none; dibs's client always sends one")
+  .option('--shards <n>', 'how many there are (default: one for each 64 GB)', wholeNumber(1, 4096))
   .action(lazily(() => import('./plan'), 'plan'));
 
 clientCommand(program, 'check <name...>', 'say whether names are free').action(check);

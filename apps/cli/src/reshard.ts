@@ -20,7 +20,7 @@ import { reshardLine } from './status';
 async function onCluster<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> {
   const runtime = new Runtime(createLog('dibs', 'silent'));
   try {
-    return await work(await joinCluster(runtime, readSetting('DIBS_SHARD_URLS'), BUDGETS.background));
+    return await work(await joinCluster(runtime, readSetting('DIBS_SHARD_URLS'), BUDGETS.reshard));
   } finally {
     await runtime.stop();
   }

@@ -5,7 +5,7 @@ import type { Runtime } from '@dibs/runtime';
 import { announce, Jobs } from '@dibs/runtime/jobs';
 import { listen } from '@dibs/server';
 import { readConfig } from '@dibs/settings';
-import { BUDGETS, joinCluster } from '@dibs/store';
+import { BUDGETS, FORGET_INTERVAL_MS, forgetOldBulkIds, joinCluster } from '@dibs/store';
 
 export async function serve(runtime: Runtime): Promise<void> {
   const config = readConfig([
@@ -39,6 +39,11 @@ export async function serve(runtime: Runtime): Promise<void> {
   cluster.eachShard((shard, scope) =>
     scope.every(SUPERVISE_MS, `keeping the connector of shard ${shard.number} running`, () =>
       supervise(config.connectUrl, address, shard, runtime.log),
+    ),
+  );
+  cluster.eachShard(({ number, db }, scope) =>
+    scope.every(FORGET_INTERVAL_MS, `deleting the old bulk ids of shard ${number}`, () =>
+      forgetOldBulkIds(db),
     ),
   );
   retryMarks(jobs, marks, store);

@@ -51,7 +51,7 @@ test.each([
   ['a truncated log', () => read([row], 11), 500],
   ['a log that was made anew', () => read([row], 0), 500],
 ])('%s is a hole, dated by the last heartbeat before it', (_, batch, sinceUs) => {
-  expect(batch().hole).toMatchObject({ sinceUs });
+  expect(batch().hole).toMatchObject({ since: { beatAtUs: sinceUs } });
 });
 
 test.each([
@@ -64,7 +64,7 @@ test.each([
 ])('%j is set aside as a hole, and reading goes on', (value) => {
   expect(read([value, row])).toMatchObject({
     unreadable: [{ offset: 10 }],
-    hole: { sinceUs: 500 },
+    hole: { since: { beatAtUs: 500 } },
     rows: [{ username: '张三' }],
   });
 });
@@ -75,4 +75,14 @@ test('a heartbeat is dated by the last read that saw a number at least two lower
   clock.note(2000, 10);
   clock.note(3000, 11);
   expect([11, 12, 13, 99].map((beat) => clock.notBefore(beat))).toEqual([-Infinity, 2000, 3000, 3000]);
+});
+
+test('a bulk write gives its ids and no rows, and one that is cut short is a hole', () => {
+  const { ids, rows, hole } = read([{ at_us: 1, ids: 'cd'.repeat(16) + 'ef'.repeat(16) }, row]);
+  expect([ids, rows.length, hole]).toEqual([
+    ['\xcd', '\xef', '\xab'].map((byte) => byte.repeat(16)),
+    1,
+    undefined,
+  ]);
+  expect(read([{ at_us: 1, ids: 'cd'.repeat(15) }]).hole).toBeDefined();
 });

@@ -1,10 +1,13 @@
 import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { SetupError } from '@dibs/runtime';
-import { type ClusterShard, LOGGED_TABLES } from '@dibs/store';
+import { BULK_ROUTE, type ClusterShard, LOGGED_TABLES, showBulkIdsTable, TABLES } from '@dibs/store';
 import pRetry from 'p-retry';
-import { deadLetterTopic, type LogAddress, logTopic } from './change-log';
+import { ChangeLog, deadLetterTopic, type LogAddress, logTopic } from './change-log';
+import { presentOf } from './follower';
 import { createTopics, javaSecurity } from './kafka';
+
+const CATCH_UP_MAX_MS = 10_000;
 
 export async function createLogTopics(address: LogAddress, shards: readonly number[]): Promise<void> {
   const { namespace } = address;
@@ -26,6 +29,8 @@ export async function createConnector(
   const call = (path: string, init?: RequestInit): Promise<Response> =>
     callConnect(connectUrl, name + path, init);
 
+  // New settings may need the newest tables. A connector that is still behind those would fail, and have to start afresh.
+  if (waitMs > 0 && (await call('')).ok) await untilCaughtUp(address, shard);
   // A connector with no saved position skips to the present. Readers then miss these heartbeats, and so notice the hole.
   await shard.heartbeat.barrier();
   await pRetry(
@@ -53,6 +58,25 @@ export async function createConnector(
     },
     { retries: waitMs / 500, factor: 1, minTimeout: 500 },
   );
+  await showBulkIdsTable(shard.db);
+}
+
+/** One that is not running never catches up, and is no reason to stop. */
+async function untilCaughtUp(address: LogAddress, shard: ClusterShard): Promise<void> {
+  const log = new ChangeLog(address, shard.number);
+  await shard.heartbeat.barrier();
+  const { beat } = await shard.heartbeat.read();
+  const deadline = performance.now() + CATCH_UP_MAX_MS;
+  try {
+    while (
+      (await presentOf(log, shard.heartbeat, CATCH_UP_MAX_MS)).beat < beat &&
+      performance.now() < deadline
+    );
+  } catch {
+    // The caller restarts it.
+  } finally {
+    await log.close();
+  }
 }
 
 export async function deleteConnector(connectUrl: string, namespace: string, shard: number): Promise<void> {
@@ -85,6 +109,7 @@ export async function callConnect(connectUrl: string, path: string, init?: Reque
 
 function connectorConfig(name: string, address: LogAddress, shard: number, url: URL): Record<string, string> {
   const database = url.pathname.slice(1);
+  const newRow = 'io.debezium.transforms.ExtractNewRecordState';
   const json = 'org.apache.kafka.connect.json.JsonConverter';
   return {
     'connector.class': 'io.debezium.connector.mysql.MySqlConnector',
@@ -127,8 +152,19 @@ function connectorConfig(name: string, address: LogAddress, shard: number, url: 
     'key.converter.schemas.enable': 'false',
     'value.converter': json,
     'value.converter.schemas.enable': 'false',
-    transforms: 'row,route',
-    'transforms.row.type': 'io.debezium.transforms.ExtractNewRecordState',
+    transforms: 'name,other,bulk,route',
+    'transforms.name.type': newRow,
+    'transforms.name.predicate': 'isName',
+    'transforms.other.type': newRow,
+    'transforms.other.predicate': 'isOther',
+    // Connect can filter only by topic, so the column `route` gives the rows of bulk writes a topic of their own.
+    'transforms.name.route.by.field': 'route',
+    'transforms.bulk.type': 'org.apache.kafka.connect.transforms.Filter',
+    'transforms.bulk.predicate': 'isBulk',
+    predicates: 'isName,isOther,isBulk',
+    ...topicPredicate('isName', `.*\\.${TABLES.names}`),
+    ...topicPredicate('isOther', `.*\\..*(?<!${TABLES.names})`),
+    ...topicPredicate('isBulk', BULK_ROUTE),
     'transforms.route.type': 'org.apache.kafka.connect.transforms.RegexRouter',
     'transforms.route.regex': '.*',
     'transforms.route.replacement': logTopic(address.namespace, shard),
@@ -136,5 +172,12 @@ function connectorConfig(name: string, address: LogAddress, shard: number, url: 
     // A retried send must not repeat or overtake another, and kafkajs lacks most codecs.
     'producer.override.enable.idempotence': 'true',
     'producer.override.compression.type': 'none',
+  };
+}
+
+function topicPredicate(name: string, pattern: string): Record<string, string> {
+  return {
+    [`predicates.${name}.type`]: 'org.apache.kafka.connect.transforms.predicates.TopicNameMatches',
+    [`predicates.${name}.pattern`]: pattern,
   };
 }

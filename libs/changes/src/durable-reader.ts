@@ -60,19 +60,24 @@ export class DurableReader {
 
   private followFrom(position: Position): Follower {
     const { sink, shard } = this;
+    /** What was lost before this heartbeat has been recovered, also for the holes that are still ahead in the log. */
+    let recoveredBeat = 0;
     const follower: Follower = new Follower(this.log, position, {
-      onHole: async ({ cause, sinceUs }, { unreadable }, signal) => {
+      onHole: async ({ cause, since }, { unreadable, position: { beat } }, signal) => {
         if (unreadable.length > 0) await sink.setAside?.(unreadable, this.log.topic);
+        if (beat < recoveredBeat) return;
         // Every log begins with a hole, since its connector started from what was then the present.
         this.runtime.log[follower.position.beat === 0 ? 'info' : 'warn'](
           { shard: shard.number, sink: sink.name, cause },
           'recovering a hole from the shard',
         );
         await shard.heartbeat.barrier();
-        for await (const recovered of writtenSince(shard.db, sinceUs)) {
+        const present = await shard.heartbeat.read();
+        for await (const recovered of writtenSince(shard.db, await shard.heartbeat.earliestSince(since))) {
           signal?.throwIfAborted();
-          if (recovered.length > 0) await sink.write(recovered, shard.number, 0);
+          await sink.write(recovered, shard.number, 0);
         }
+        recoveredBeat = present.beat;
       },
       onBatch: ({ rows }) => rows.length > 0 && sink.write(rows, shard.number, follower.position.beat),
     });

@@ -39,8 +39,12 @@ export class Follower {
 }
 
 /** A position just after a fresh heartbeat. A follower needs that heartbeat's number to notice a hole right after it. */
-export async function presentOf(log: LogReader, heartbeat: Pick<Heartbeat, 'barrier'>): Promise<Position> {
-  const deadline = performance.now() + HEARTBEAT_WAIT_MS;
+export async function presentOf(
+  log: LogReader,
+  heartbeat: Pick<Heartbeat, 'barrier'>,
+  waitMs = HEARTBEAT_WAIT_MS,
+): Promise<Position> {
+  const deadline = performance.now() + waitMs;
   // It knows no earlier heartbeat, so the first one looks like a hole, and is none.
   const follower = new Follower(
     log,

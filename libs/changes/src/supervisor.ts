@@ -6,9 +6,12 @@ import { callConnect, connectorName, createConnector } from './connector';
 
 export const SUPERVISE_MS = 3000;
 
-/** Debezium's words for a saved position that the binlog lacks, as after a failover or when it has expired. */
+/**
+ * Debezium's words for a position from which it cannot go on: the binlog lacks it, as after a failover, or the tables
+ * that it knows from there are not those of its settings.
+ */
 const POSITION_IS_GONE =
-  /no longer available|purged binary logs|more GTIDs than the (source|master)|history topic is missing/i;
+  /no longer available|purged binary logs|more GTIDs than the (source|master)|history topic is missing|schema isn't known|not a valid field name/i;
 
 /** Kafka Connect leaves a failed task failed. This restarts it, and makes a connector again that has vanished. */
 export async function supervise(

@@ -1,4 +1,4 @@
-import { ID_BYTES, type NameId } from '@dibs/names';
+import { ID_BYTES, type NameId, type PackedIds, packIds, unpackIds } from '@dibs/names';
 import { type Segment, segmentOf } from './segment';
 
 /** 160 MB of ids. */
@@ -24,14 +24,21 @@ export class Backlog {
 
   /** Moves the ids of segment `index` into it, and returns how many of them were new. */
   drainInto(segment: Segment, index: number): number {
+    return segment.add(this.take(index));
+  }
+
+  /** Takes out all ids, each once. */
+  drain(): Buffer {
+    const distinct = (index: number): Buffer =>
+      Buffer.from(packIds([...new Set(unpackIds(this.take(index)))]), 'latin1');
+    return Buffer.concat([...this.lists.keys()].map(distinct));
+  }
+
+  private take(index: number): PackedIds {
     const list = this.lists.get(index);
-    if (!list) return 0;
-    let added = 0;
-    for (let at = 0; at < list.used; at += ID_BYTES) {
-      if (segment.add(list.bytes.toString('latin1', at, at + ID_BYTES) as NameId)) added++;
-    }
+    const ids = list?.bytes.toString('latin1', 0, list.used) ?? '';
     this.lists.delete(index);
-    this.size -= list.used / ID_BYTES;
-    return added;
+    this.size -= ids.length / ID_BYTES;
+    return ids as PackedIds;
   }
 }

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { NameId } from '@dibs/names';
+import { ID_BYTES, type PackedIds } from '@dibs/names';
 import { SEGMENT_COUNT, type Segment, SLOTS_PER_SEGMENT } from './segment';
 
 export interface IdSource {
-  idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]>;
+  idsIn(firstSlot: number, lastSlot: number): AsyncIterable<PackedIds>;
 }
 
-async function* pagesOf(source: IdSource, index: number): AsyncIterable<readonly NameId[]> {
+async function* pagesOf(source: IdSource, index: number): AsyncIterable<PackedIds> {
   for await (const ids of source.idsIn(index * SLOTS_PER_SEGMENT, (index + 1) * SLOTS_PER_SEGMENT - 1)) {
     yield ids;
     // SQLite answers without waiting, so no request would be served until the whole scan had ended.
@@ -18,8 +18,8 @@ async function* pagesOf(source: IdSource, index: number): AsyncIterable<readonly
 export async function fill(segment: Segment, index: number, source: IdSource): Promise<number> {
   let count = 0;
   for await (const ids of pagesOf(source, index)) {
-    for (const id of ids) segment.add(id);
-    count += ids.length;
+    segment.add(ids);
+    count += ids.length / ID_BYTES;
   }
   return count;
 }
@@ -27,6 +27,6 @@ export async function fill(segment: Segment, index: number, source: IdSource): P
 /** Ids are uniform, so one segment's count sizes the filter: within 2% at a million names. */
 export async function estimateCount(source: IdSource): Promise<number> {
   let count = 0;
-  for await (const ids of pagesOf(source, 0)) count += ids.length;
+  for await (const ids of pagesOf(source, 0)) count += ids.length / ID_BYTES;
   return count * SEGMENT_COUNT;
 }

@@ -1,6 +1,15 @@
-import { idFromHex, idOf, type NameId, slotOf } from '@dibs/names';
+import { idFromHex, idOf, type NameId, packIds, slotOf } from '@dibs/names';
 import bloomFilters from 'bloom-filters';
-import { Backlog, LocalFilter, Segment, SEGMENT_COUNT, segmentBytesFor, segmentOf } from '.';
+import {
+  Backlog,
+  capacityFor,
+  LocalFilter,
+  needsGrowth,
+  Segment,
+  SEGMENT_COUNT,
+  segmentBytesFor,
+  segmentOf,
+} from '.';
 
 const ids = (prefix: string, count: number) =>
   Array.from({ length: count }, (_, n) => idOf('salt', `${prefix}${n}`));
@@ -57,7 +66,7 @@ test('a local filter grows when full, and keeps names written behind its scan', 
   const source = {
     async *idsIn(first: number, last: number) {
       for (let slot = first; slot <= last; slot++) {
-        yield [...(bySlot.get(slot) ?? [])];
+        yield packIds(bySlot.get(slot) ?? []);
         afterPage(slot);
       }
     },
@@ -84,7 +93,7 @@ test('a scan of a source that never waits lets other work run, and rules out not
   const stored = ids('stored', 2000);
   const source = {
     async *idsIn(first: number, last: number) {
-      yield stored.filter((id) => slotOf(id) >= first && slotOf(id) <= last);
+      yield packIds(stored.filter((id) => slotOf(id) >= first && slotOf(id) <= last));
     },
   };
   const filter = new LocalFilter(source, { min: 1000 });
@@ -96,4 +105,17 @@ test('a scan of a source that never waits lets other work run, and rules out not
   await expect(growing).rejects.toBe(stopping.signal.reason);
   expect(shareOf(stored, (id) => filter.mightContain(id))).toBe(1);
   expect(shareOf(ids('other', 2000), (id) => filter.mightContain(id))).toBeLessThan(0.8);
+});
+
+test.each([
+  [2e6, 3e6],
+  [4e9, 4.2e9],
+  [40e9, 42e9],
+])('a filter of %d names is built for %d, and grows before it is full', (count, capacity) => {
+  const sizing = { min: 1000 };
+  expect(capacityFor(count, sizing)).toBe(capacity);
+  expect([count, 0.995 * capacity].map((names) => needsGrowth(names, capacity, sizing))).toEqual([
+    false,
+    true,
+  ]);
 });

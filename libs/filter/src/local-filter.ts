@@ -21,7 +21,7 @@ export class LocalFilter implements Filter {
 
   /** Call after each write has committed. */
   add(id: NameId): void {
-    if (this.segments[segmentOf(id)]?.add(id)) this.count++;
+    this.count += this.segments[segmentOf(id)]?.add(id) ?? 0;
     // The scan may be past this id already.
     if (this.filling?.index === segmentOf(id)) this.filling.segment.add(id);
   }

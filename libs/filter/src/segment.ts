@@ -1,4 +1,4 @@
-import { type NameId, SLOT_COUNT } from '@dibs/names';
+import { ID_BYTES, type NameId, type PackedIds, SLOT_COUNT } from '@dibs/names';
 import { noteSharedMemory } from './memory';
 
 export const SEGMENT_COUNT = 256;
@@ -38,38 +38,46 @@ export class Segment {
     noteSharedMemory(this.bytes.length);
   }
 
-  /** True if that changed the segment, which is how names are counted without counting replays. */
-  add(id: NameId): boolean {
-    const block = this.blockStart(id);
-    let changed = false;
-    for (let probe = 0; probe < PROBES; probe++) {
-      const bit = bitInBlock(id, probe);
-      const at = block + (bit >> 3);
-      const before = this.bytes[at] ?? 0;
-      const after = before | (1 << (bit & 7));
-      this.bytes[at] = after;
-      changed ||= after !== before;
+  /** Returns how many of them changed the segment, which is how names are counted without counting replays. */
+  add(ids: PackedIds): number {
+    const { bytes } = this;
+    let added = 0;
+    for (let start = 0; start < ids.length; start += ID_BYTES) {
+      const block = this.blockStart(ids, start);
+      let changed = 0;
+      for (let probe = 0; probe < PROBES; probe++) {
+        const bit = bitInBlock(ids, start, probe);
+        const at = block + (bit >> 3);
+        const before = bytes[at] ?? 0;
+        const after = before | (1 << (bit & 7));
+        bytes[at] = after;
+        changed |= after ^ before;
+      }
+      if (changed) added++;
     }
-    return changed;
+    return added;
   }
 
   mightContain(id: NameId): boolean {
-    const block = this.blockStart(id);
+    const block = this.blockStart(id, 0);
     for (let probe = 0; probe < PROBES; probe++) {
-      const bit = bitInBlock(id, probe);
+      const bit = bitInBlock(id, 0, probe);
       if (((this.bytes[block + (bit >> 3)] ?? 0) & (1 << (bit & 7))) === 0) return false;
     }
     return true;
   }
 
   /** Scaling, unlike a remainder, keeps the order of ids: a scan fills memory from front to back. */
-  private blockStart(id: NameId): number {
+  private blockStart(ids: PackedIds, start: number): number {
     const word =
-      (id.charCodeAt(1) << 24) | (id.charCodeAt(2) << 16) | (id.charCodeAt(3) << 8) | id.charCodeAt(4);
+      (ids.charCodeAt(start + 1) << 24) |
+      (ids.charCodeAt(start + 2) << 16) |
+      (ids.charCodeAt(start + 3) << 8) |
+      ids.charCodeAt(start + 4);
     return Math.floor(((word >>> 0) / 2 ** 32) * this.blocks) * BLOCK_BYTES;
   }
 }
 
-function bitInBlock(id: NameId, probe: number): number {
-  return (id.charCodeAt(5 + probe) << 1) | ((id.charCodeAt(12) >> probe) & 1);
+function bitInBlock(ids: PackedIds, start: number, probe: number): number {
+  return (ids.charCodeAt(start + 5 + probe) << 1) | ((ids.charCodeAt(start + 12) >> probe) & 1);
 }

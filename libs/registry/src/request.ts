@@ -9,7 +9,7 @@ export interface Call {
   readonly staff?: Staff | undefined;
 }
 
-export const REQUEST_KEY_LENGTH = 22;
+const REQUEST_KEY_LENGTH = 22;
 
 /** 128 bits of a hash. */
 export function digestOf(...parts: unknown[]): string {

@@ -1,5 +1,5 @@
 import type { Table } from '@dibs/contract';
-import type { NameId } from '@dibs/names';
+import type { NameId, PackedIds } from '@dibs/names';
 import type { Row, Sighting } from './row';
 
 /** dibs cannot know. After a write this means that the outcome is unknown, so the caller repeats it. */
@@ -42,8 +42,8 @@ export interface HistoryPage {
 
 /** Rows that have been pending, or expired, for so long. */
 export interface Overdue {
-  readonly pendingUs: number;
-  readonly expiredUs: number;
+  readonly kind: 'pending' | 'expired';
+  readonly forUs: number;
   readonly limit: number;
 }
 
@@ -63,7 +63,7 @@ export interface NameStore {
   /** Like `replace` for each, in fewer transactions. */
   replaceAll(replacements: readonly Replacement[]): Promise<boolean[]>;
 
-  /** Rows in any state, in id order, from every shard. */
+  /** Rows in any state, in id order. Only an owner's are asked of every shard. */
   list(page: Page): Promise<Sighting<Row>[]>;
 
   /** The versions that a name had before its current one, newest first. */
@@ -75,7 +75,7 @@ export interface NameStore {
   /** Takes text, owner and details off this owner's past versions and moved-away copies. Returns 0 if there were none. */
   eraseTraces(ownerId: string): Promise<number>;
 
-  /** Up to `limit` rows of each kind from each shard that answers. */
+  /** Up to `limit` rows from each shard that answers. Among many holds, an expired row may show only in a later call. */
   overdue(since: Overdue): Promise<Sighting<Row>[]>;
 
   /** The time on the shard whose clock is furthest behind. */
@@ -88,5 +88,5 @@ export interface NameStore {
   likelyShardOf(id: NameId): string | undefined;
 
   /** Every id of these slots that is not `free`, in pages. */
-  idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]>;
+  idsIn(firstSlot: number, lastSlot: number): AsyncIterable<PackedIds>;
 }

@@ -21,6 +21,12 @@ export interface BucketOptions {
   readonly credentials: { accessKeyId: string; secretAccessKey: string } | 'sdk';
 }
 
+interface StoredObject {
+  readonly key: string;
+  readonly bytes: number;
+  readonly writtenAt: Date;
+}
+
 const SILENCE_MAX_MS = 5000;
 const DELETE_BATCH = 1000;
 
@@ -56,7 +62,7 @@ export class Bucket {
   }
 
   /** Of several writers of one key, one gets true. */
-  async putIfAbsent(Key: string, Body: string): Promise<boolean> {
+  async putIfAbsent(Key: string, Body: string | Uint8Array): Promise<boolean> {
     const command = new PutObjectCommand({ Bucket: this.name, Key, Body, IfNoneMatch: '*' });
     return (await this.unless([409, 412], this.client.send(command))) !== undefined;
   }
@@ -76,15 +82,15 @@ export class Bucket {
     return this.unless([404], read());
   }
 
-  async list(Prefix: string): Promise<{ key: string; writtenAt: Date }[]> {
-    const objects: { key: string; writtenAt: Date }[] = [];
+  async list(Prefix: string): Promise<StoredObject[]> {
+    const objects: StoredObject[] = [];
     const read = async (): Promise<void> => {
       for await (const page of paginateListObjectsV2(
         { client: this.client },
         { Bucket: this.name, Prefix },
       )) {
-        for (const { Key = '', LastModified = new Date() } of page.Contents ?? [])
-          objects.push({ key: Key, writtenAt: LastModified });
+        for (const { Key = '', Size = 0, LastModified = new Date() } of page.Contents ?? [])
+          objects.push({ key: Key, bytes: Size, writtenAt: LastModified });
       }
     };
     await this.unless([], read());

@@ -40,7 +40,7 @@ export function exposeFilter(runtime: Runtime, filter: LiveFilter): void {
     'At most this much of a shard is missing from the filter.',
     ({ lagMs }) => (lagMs ?? Infinity) / 1000,
   );
-  byShard('dibs_log_hole', "1 while a shard's log has a hole that no scan has filled.", ({ hole }) =>
+  byShard('dibs_log_hole', "1 while a shard's log has a hole that no snapshot has mended.", ({ hole }) =>
     hole ? 1 : 0,
   );
 }

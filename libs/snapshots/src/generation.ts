@@ -3,11 +3,14 @@ import { type Batch, type BeatClock, Follower, type Hole, type ShardLog } from '
 import { Backlog, type Segment, segmentOf, type SharedSegment, SLOTS_PER_SEGMENT, Trust } from '@dibs/filter';
 import type { NameId } from '@dibs/names';
 import type { Runtime } from '@dibs/runtime';
-import { type Manifest, resumeAt } from './manifest';
+import type { Position } from '@dibs/store';
+import { type Delta, isAfter, type Manifest, reachOf, resumeAt } from './manifest';
+
+type TailedShard = ShardLog & { readonly clock: Pick<BeatClock, 'notBefore'> };
 
 export interface TailParts {
   readonly runtime: Runtime;
-  readonly shards: () => readonly (ShardLog & { readonly clock: Pick<BeatClock, 'notBefore'> })[];
+  readonly shards: () => readonly TailedShard[];
   readonly maxStalenessMs: number;
   /** Given each segment once it is current, in place of the one before. */
   readonly onSegment: (segment: SharedSegment) => void;
@@ -17,7 +20,9 @@ export interface TailParts {
 export interface Tail {
   /** The `performance.now()` up to which every change of this shard has been applied. */
   completeUntil: number;
-  hole: Hole | undefined;
+  readonly shard: TailedShard;
+  /** The first one, and the last position before it. */
+  hole: (Hole & { readonly after: Position }) | undefined;
   /** When the log last gave a record. */
   movedAt: number;
   close(): Promise<void>;
@@ -53,25 +58,40 @@ export class Generation {
       this.tails.delete(number);
       void tail.close();
     }
-    for (const shard of shards.filter(({ number }) => !this.tails.has(number))) {
-      const log = shard.openLog();
-      const tail: Tail = {
-        completeUntil: -Infinity,
-        hole: undefined,
-        movedAt: performance.now(),
-        close: () => stop().then(() => log.close()),
-      };
-      const follower: Follower = new Follower(log, resumeAt(this.manifest, shard), {
-        onHole: (hole) => this.noteHole(tail, shard.number, hole),
-        onBatch: (batch) => {
-          if (batch.position.offset !== follower.position.offset) tail.movedAt = performance.now();
-          this.apply(batch, tail, shard.clock);
-        },
-      });
-      const stop = this.parts.runtime.every(0, `tailing the log of shard ${shard.number}`, () =>
-        this.backlog?.full ? sleep(50) : follower.step(),
-      );
-      this.tails.set(shard.number, tail);
+    for (const shard of shards.filter(({ number }) => !this.tails.has(number)))
+      this.follow(shard, this.manifest);
+  }
+
+  /** The tails whose hole this later snapshot has got past. */
+  passedBy(manifest: Manifest): Tail[] {
+    return [...this.tails.values()].filter(
+      ({ shard, hole }) => hole && isAfter(resumeAt(manifest, shard), hole.after),
+    );
+  }
+
+  /** The deltas that have all that those holes lost. Undefined if some of it is only in the packs. */
+  deltasToMend(manifest: Manifest): Delta[] | undefined {
+    const tails = this.passedBy(manifest);
+    const reachesPast = (part: Manifest | Delta): boolean =>
+      tails.some(({ shard, hole }) => hole && isAfter(reachOf(part, shard), hole.after));
+    return reachesPast(manifest) ? undefined : manifest.deltas.filter(reachesPast);
+  }
+
+  /** Adds the ids of those deltas, and then reads those logs on from where the snapshot ends. */
+  async mend(manifest: Manifest, lost: AsyncIterable<readonly NameId[]>): Promise<void> {
+    const tails = this.passedBy(manifest);
+    for await (const ids of lost) this.add(ids);
+    for (const tail of tails) {
+      await tail.close();
+      if (this.tails.get(tail.shard.number) === tail) this.follow(tail.shard, manifest);
+    }
+  }
+
+  add(ids: readonly NameId[]): void {
+    for (const id of ids) {
+      const segment = this.segments[segmentOf(id)];
+      if (segment) segment.add(id);
+      else this.backlog?.add(id);
     }
   }
 
@@ -117,24 +137,42 @@ export class Generation {
     return performance.now() - time < this.parts.maxStalenessMs;
   }
 
-  private noteHole(tail: Tail, shard: number, hole: Hole): void {
+  private follow(shard: TailedShard, manifest: Manifest): void {
+    const log = shard.openLog();
+    const tail: Tail = {
+      shard,
+      completeUntil: -Infinity,
+      hole: undefined,
+      movedAt: performance.now(),
+      close: () => stop().then(() => log.close()),
+    };
+    const follower: Follower = new Follower(log, resumeAt(manifest, shard), {
+      onHole: (hole) => this.noteHole(tail, hole, follower.position),
+      onBatch: (batch) => {
+        if (batch.position.offset !== follower.position.offset) tail.movedAt = performance.now();
+        this.apply(batch, tail);
+      },
+    });
+    const stop = this.parts.runtime.every(0, `tailing the log of shard ${shard.number}`, () =>
+      this.backlog?.full ? sleep(50) : follower.step(),
+    );
+    this.tails.set(shard.number, tail);
+  }
+
+  private noteHole(tail: Tail, hole: Hole, after: Position): void {
     if (tail.hole) return;
-    tail.hole = hole;
+    tail.hole = { ...hole, after };
     this.parts.runtime.log.warn(
-      { shard, cause: hole.cause },
-      'the log has a hole: checks bypass the filter until a new scan is loaded',
+      { shard: tail.shard.number, cause: hole.cause },
+      'the log has a hole: checks bypass the filter until a snapshot has what it lost',
     );
   }
 
-  private apply({ rows, openSlots, position }: Batch, tail: Tail, clock: Pick<BeatClock, 'notBefore'>): void {
-    for (const { id } of rows) {
-      const segment = this.segments[segmentOf(id)];
-      if (segment) segment.add(id);
-      else this.backlog?.add(id);
-    }
+  private apply({ rows, ids, openSlots, position }: Batch, tail: Tail): void {
+    this.add(ids);
     if (rows.length > 0) this.parts.onChange(rows.map(({ id }) => id));
     if (tail.hole || !openSlots) return;
-    tail.completeUntil = Math.max(tail.completeUntil, clock.notBefore(position.beat));
+    tail.completeUntil = Math.max(tail.completeUntil, tail.shard.clock.notBefore(position.beat));
     for (const [first, last] of openSlots) {
       for (let slot = first; slot <= last; slot++) {
         // Another thread may still be reading a segment that is no longer fed.

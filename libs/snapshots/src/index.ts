@@ -1,9 +1,10 @@
 export { Bucket } from './bucket';
-export { Builder, scanPack } from './builder';
 export * from './filter-metrics';
 export * from './live-filter';
 export type { Manifest } from './manifest';
 export { packsFor } from './pack';
 export { REBUILD_QUEUE, Rebuilds } from './rebuilds';
+export { RebuildWorker } from './rebuild-worker';
+export { Scanner } from './scanner';
 export { Schedule } from './schedule';
 export * from './snapshot-store';

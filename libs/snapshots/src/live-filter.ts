@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import pWaitFor from 'p-wait-for';
 import { Generation, type Tail, type TailParts } from './generation';
-import { BadSnapshot, type Manifest } from './manifest';
+import { BadSnapshot, countOf, Damaged, type Manifest } from './manifest';
 import { type Pack, packsFor } from './pack';
 import type { SnapshotStore } from './snapshot-store';
 
@@ -20,12 +20,12 @@ export class LiveFilter {
   private generations: Generation[] = [];
   /** The last generation that loaded whole. */
   private current: Generation | undefined;
-  /** The versions in the bucket that need no second look. */
-  private considered = new Set<number>();
+  /** The versions in the bucket that have been looked at, and whether each was good. */
+  private considered = new Map<number, boolean>();
 
   constructor(
     private readonly snapshots: SnapshotStore,
-    private readonly parts: TailParts,
+    private readonly parts: TailParts & { readonly onDamage: (manifest: Manifest) => void },
   ) {
     parts.runtime.onStop(() => Promise.all(this.generations.map((generation) => generation.close())));
   }
@@ -46,33 +46,47 @@ export class LiveFilter {
   /** Goes from the newest snapshot backwards, until one loads or proves needless. */
   async poll(signal: AbortSignal): Promise<void> {
     const versions = await this.snapshots.versions();
-    this.considered = new Set(versions.filter((version) => this.considered.has(version)));
+    this.considered = new Map([...this.considered].filter(([version]) => versions.includes(version)));
     for (const version of versions) {
-      if (this.considered.has(version)) {
-        if (this.current) return;
-        continue;
-      }
-      try {
-        const manifest = await this.snapshots.manifest(version);
-        // A node that follows the logs from the same scan already has all that the snapshot adds.
-        const needless =
-          manifest.scanId === this.current?.manifest.scanId &&
-          !this.generations.some(({ hasHole }) => hasHole);
-        if (!needless) await this.load(manifest, signal);
-      } catch (error) {
-        if (!(error instanceof BadSnapshot)) throw error;
-        this.refusals++;
-        this.parts.runtime.log.error({ version, cause: error.message }, 'refused a snapshot');
-      }
-      this.considered.add(version);
+      // This node may have met a hole only after the snapshot that mends it.
+      const mayMend = this.considered.get(version) && this.generations.some(({ hasHole }) => hasHole);
+      if (!this.considered.has(version) || mayMend)
+        this.considered.set(version, await this.consider(version, signal));
       if (this.current) return;
     }
+  }
+
+  private async consider(version: number, signal: AbortSignal): Promise<boolean> {
+    let manifest: Manifest | undefined;
+    try {
+      manifest = await this.snapshots.manifest(version);
+      await this.use(manifest, signal);
+      return true;
+    } catch (error) {
+      if (!(error instanceof BadSnapshot)) throw error;
+      this.refusals++;
+      this.parts.runtime.log.error({ version, cause: error.message }, 'refused a snapshot');
+      if (manifest && error instanceof Damaged) this.parts.onDamage(manifest);
+      return false;
+    }
+  }
+
+  private async use(manifest: Manifest, signal: AbortSignal): Promise<void> {
+    const { current, generations } = this;
+    if (manifest.scanId !== current?.manifest.scanId) return this.load(manifest, signal);
+    // A node that follows the logs from the same scan lacks only what their holes lost.
+    if (generations.every((one) => one.passedBy(manifest).length === 0)) return;
+    const deltas = generations.every((one) => one === current) ? current.deltasToMend(manifest) : undefined;
+    if (!deltas) return this.load(manifest, signal);
+    await current.mend(manifest, this.snapshots.idsOf(manifest, deltas));
+    this.parts.runtime.log.info({ version: manifest.version }, 'mended a hole from a snapshot');
   }
 
   private async load(manifest: Manifest, signal: AbortSignal): Promise<void> {
     const next = new Generation(manifest, this.parts);
     this.generations.push(next);
     try {
+      for await (const ids of this.snapshots.idsOf(manifest, manifest.deltas)) next.add(ids);
       // Swapping sooner would be safe, but would send checks past the filter.
       const timeout = { milliseconds: CATCH_UP_MAX_MS, fallback: () => undefined };
       await pWaitFor(() => next.caughtUp, { interval: 50, timeout, signal });
@@ -92,7 +106,10 @@ export class LiveFilter {
       await pMap(packsFor(manifest.capacity), swap, { concurrency: PACKS_AT_ONCE, signal });
       if (damage) throw damage;
       this.current = next;
-      this.parts.runtime.log.info({ version: manifest.version, count: manifest.count }, 'loaded a snapshot');
+      this.parts.runtime.log.info(
+        { version: manifest.version, count: countOf(manifest) },
+        'loaded a snapshot',
+      );
     } finally {
       // After a failure, the segments that passed their checksums serve on, each kept current by its generation.
       next.endLoading();

@@ -3,23 +3,36 @@ import { Unavailable } from '@dibs/registry';
 import { messageOf } from '@dibs/runtime';
 import type { Jobs } from '@dibs/runtime/jobs';
 import type { Job, Queue } from 'bullmq';
-import { BadSnapshot, type Manifest } from './manifest';
+import { BadSnapshot, countOf, type Manifest } from './manifest';
+import type { ScanPlan } from './scanner';
 import type { SnapshotStore } from './snapshot-store';
 
 export const REBUILD_QUEUE = 'snapshots';
 export const REBUILD_OPTIONS = { removeOnComplete: 50, removeOnFail: 50 };
+/** A job whose builder has died goes to another after this lock has run out. */
+export const SURVIVES_KILLS = { lockDuration: 15_000, stalledInterval: 5000, maxStalledCount: 20 };
 const WAITING_MAX = 10;
 
 export interface RebuildRequest {
   readonly full: boolean;
+  /** The `buildId` of packs that a node found damaged. */
+  readonly suspect?: string;
+  /** Once it has begun a scan. */
+  readonly scan?: ScanPlan;
 }
 
 export function summaryOf(manifest: Manifest): SnapshotSummary {
-  const { version, createdAt, buildId, scanId, count, capacity } = manifest;
-  return { version, createdAt, full: buildId === scanId, count, capacity };
+  const { version, createdAt, buildId, scanId, deltas, capacity } = manifest;
+  return {
+    version,
+    createdAt,
+    full: buildId === scanId && deltas.length === 0,
+    count: countOf(manifest),
+    capacity,
+  };
 }
 
-/** What operators can ask of the builders. */
+/** What operators and nodes can ask of the builders. */
 export class Rebuilds {
   private readonly queue: Queue<RebuildRequest>;
 
@@ -35,6 +48,12 @@ export class Rebuilds {
       throw new Unavailable(`${WAITING_MAX} rebuilds are already waiting: is a bloom-builder running?`);
     }
     return describe(await this.within(this.queue.add('manual', { full }, REBUILD_OPTIONS)));
+  }
+
+  /** A builder then reads those packs, and scans the shards if they are damaged for it too. */
+  async reportDamage({ buildId }: Manifest): Promise<void> {
+    const options = { ...REBUILD_OPTIONS, deduplication: { id: buildId } };
+    await this.within(this.queue.add('damage', { full: false, suspect: buildId }, options));
   }
 
   async job(id: string): Promise<RebuildJob | undefined> {

@@ -3,27 +3,24 @@ import { Follower, type LogReader, type ShardLog } from '@dibs/changes';
 import type { Runtime } from '@dibs/runtime';
 import type { Jobs } from '@dibs/runtime/jobs';
 import type { Queue } from 'bullmq';
-import type { Builder } from './builder';
-import { BadSnapshot, type Manifest, refuseHole, resumeAt } from './manifest';
-import { REBUILD_OPTIONS, REBUILD_QUEUE, type RebuildRequest, summaryOf } from './rebuilds';
+import { BadSnapshot, countOf, type Manifest, refuseHole, resumeAt } from './manifest';
+import { REBUILD_OPTIONS, REBUILD_QUEUE, type RebuildRequest } from './rebuilds';
 import type { SnapshotStore } from './snapshot-store';
 
 export interface ScheduleParts {
   readonly runtime: Runtime;
   readonly jobs: Jobs;
-  readonly builder: Builder;
   readonly snapshots: SnapshotStore;
   readonly shards: () => readonly ShardLog[];
   readonly intervalMs: number;
   readonly fullIntervalMs: number | undefined;
-  readonly kept: number;
 }
 
 const WATCH_MS = 1000;
 const SCHEDULE_CHECK_MS = 10_000;
 const REPAIR_PAUSE_MS = 2000;
 
-/** Runs the builder on schedule, on request, and whenever the newest snapshot is missing, bad or followed by a hole. */
+/** Asks for a snapshot on schedule, and whenever the newest is missing, bad or followed by a hole. */
 export class Schedule {
   private readonly queue: Queue<RebuildRequest>;
   private watched: { manifest: Manifest; followers: Map<number, Follower> } | undefined;
@@ -35,23 +32,7 @@ export class Schedule {
   }
 
   start(): void {
-    const { runtime, jobs, builder, snapshots, kept } = this.parts;
-    jobs.work<RebuildRequest>(
-      REBUILD_QUEUE,
-      async (job) => {
-        const progress = (done: number, total: number): void =>
-          void job.updateProgress(done / total).catch(() => undefined);
-        const summary = summaryOf(
-          await (job.data.full ? builder.rebuild(progress) : builder.refresh(progress)),
-        );
-        runtime.log.info(summary, 'published a snapshot');
-        await snapshots
-          .prune(kept)
-          .catch((err: unknown) => runtime.log.warn({ err }, 'old snapshots were not pruned'));
-        return summary;
-      },
-      { lockDuration: 15_000, stalledInterval: 5000 },
-    );
+    const { runtime, jobs } = this.parts;
     runtime.onStop(() => Promise.all([...this.logs.values()].map((log) => log.close())));
     const ofNewest = (read: (manifest: Manifest) => number) => () =>
       this.watched && read(this.watched.manifest);
@@ -63,12 +44,12 @@ export class Schedule {
     runtime.gauge(
       'dibs_filter_fill_ratio',
       'Names in the newest snapshot, over its capacity.',
-      ofNewest(({ count, capacity }) => count / capacity),
+      ofNewest((manifest) => countOf(manifest) / manifest.capacity),
     );
     runtime.every(SCHEDULE_CHECK_MS, 'keeping the schedule', () => jobs.within(this.keepSchedule()));
     runtime.every(WATCH_MS, 'watching for holes', async (signal) => {
       if (await this.isSound(signal)) return;
-      // `refresh` meets the same fault, and scans.
+      // The refresh meets the same fault, and cures it.
       await jobs.within(
         this.queue.add('repair', { full: false }, { ...REBUILD_OPTIONS, deduplication: { id: 'repair' } }),
       );

@@ -1,13 +1,30 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Segment, segmentBytesFor } from '@dibs/filter';
+import { ID_BYTES, type NameId, type PackedIds, unpackIds } from '@dibs/names';
 import type { Runtime } from '@dibs/runtime';
 import type { Catalog } from '@dibs/store';
 import { Bucket, type BucketOptions } from './bucket';
-import { BadSnapshot, checksumOf, decodeManifest, encodeManifest, type Manifest } from './manifest';
+import {
+  BadSnapshot,
+  checksumOf,
+  Damaged,
+  decodeManifest,
+  type Delta,
+  encodeManifest,
+  type Manifest,
+  type Positions,
+} from './manifest';
 import type { Pack } from './pack';
 
 const MANIFEST_BYTES_MAX = 1024 * 1024;
+/** A node answers checks between the pieces of a delta. */
+const PIECE_BYTES = 20_000 * ID_BYTES;
 /** Segments without a manifest may belong to a build that is still running. */
 const ORPHAN_AGE_MS = 24 * 3600 * 1000;
+
+type Contents = Pick<Manifest, 'buildId' | 'checksums' | 'deltas'>;
 
 /** One registry's snapshots. A snapshot exists once its manifest does, and never changes. */
 export class SnapshotStore {
@@ -54,23 +71,41 @@ export class SnapshotStore {
   ): Promise<Map<number, Segment>> {
     const size = segmentBytesFor(capacity);
     const whole = new Segment(size * indexes.length);
-    const length = await this.bucket.readInto(this.packKey(buildId, number), whole.bytes);
-    if (length !== whole.bytes.length)
-      throw new BadSnapshot(`pack ${number} is missing or has the wrong size`);
-    if (checksumOf(whole.bytes) !== checksums[number])
-      throw new BadSnapshot(`pack ${number} fails its checksum`);
+    await this.readChecked(`pack ${number}`, this.packKey(buildId, number), whole.bytes, checksums[number]);
     // A large segment is alone in its pack, and is not copied.
     const segmentAt = (at: number): Segment =>
       indexes.length === 1 ? whole : new Segment(whole.buffer.slice(at * size, (at + 1) * size));
     return new Map(indexes.map((index, at) => [index, segmentAt(at)]));
   }
 
-  /** Returns the pack's checksum. */
+  /** Returns the pack's checksum. A builder that was thought dead may scan a pack again, so the first one stored stays. */
   async putPack(buildId: string, { number }: Pack, segments: readonly Segment[]): Promise<string> {
     const [first, second] = segments;
     const bytes = first && !second ? first.bytes : Buffer.concat(segments.map(({ bytes }) => bytes));
-    await this.bucket.put(this.packKey(buildId, number), bytes);
-    return checksumOf(bytes);
+    const key = this.packKey(buildId, number);
+    if (await this.bucket.putIfAbsent(key, bytes)) return checksumOf(bytes);
+    const stored = Buffer.allocUnsafe(bytes.length);
+    if ((await this.bucket.readInto(key, stored)) !== stored.length)
+      throw new Error(`pack ${number} is still being stored`);
+    return checksumOf(stored);
+  }
+
+  /** The ids of these deltas, in pieces. */
+  async *idsOf({ buildId }: Manifest, deltas: readonly Delta[]): AsyncIterable<NameId[]> {
+    for (const { id, count, checksum } of deltas.filter(({ count }) => count > 0)) {
+      const bytes = Buffer.allocUnsafe(count * ID_BYTES);
+      await this.readChecked(`delta ${id}`, this.deltaKey(buildId, id), bytes, checksum);
+      for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+        yield unpackIds(bytes.toString('latin1', at, at + PIECE_BYTES) as PackedIds);
+        await nextTurn();
+      }
+    }
+  }
+
+  async putDelta(buildId: string, ids: Buffer, positions: Positions): Promise<Delta> {
+    const id = randomUUID();
+    if (ids.length > 0) await this.bucket.put(this.deltaKey(buildId, id), ids);
+    return { id, count: ids.length / ID_BYTES, checksum: checksumOf(ids), positions };
   }
 
   /** False if another builder has published this version. */
@@ -84,31 +119,48 @@ export class SnapshotStore {
       return true;
     // A request that was retried can lose to its own first attempt.
     const winner = await this.inspect(manifest.version);
-    return !(winner instanceof BadSnapshot) && winner.buildId === manifest.buildId;
+    return !(winner instanceof BadSnapshot) && isDeepStrictEqual(this.keysOf(winner), this.keysOf(manifest));
   }
 
-  /** Deletes the segments of a build that will not be published. */
-  async discard(buildId: string): Promise<void> {
-    const objects = await this.bucket.list(this.key(`segments/${buildId}/`));
-    await this.bucket.delete(objects.map(({ key }) => key));
+  /** Deletes what was made for a snapshot that will not be published. */
+  async discard(made: Contents, previous: Contents): Promise<void> {
+    const shared = new Set(this.keysOf(previous));
+    await this.bucket.delete(this.keysOf(made).filter((key) => !shared.has(key)));
   }
 
   /** Keeps the newest snapshots, and deletes the rest along with what dead builders left. */
   async prune(kept: number): Promise<void> {
-    const inUse = new Set<string>();
+    const [inUse, released] = [new Set<string>(), new Set<string>()];
     for (const [age, version] of (await this.versions()).entries()) {
       const manifest = await this.inspect(version);
       if (age >= kept) await this.bucket.delete([this.manifestKey(version)]);
+      // Another builder may have pruned it since. Then this one cannot tell which objects are in use.
+      else if (manifest instanceof BadSnapshot && age === 0) return;
       if (manifest instanceof BadSnapshot) continue;
-      if (age >= kept) await this.discard(manifest.buildId);
-      else inUse.add(manifest.buildId);
+      for (const key of this.keysOf(manifest)) (age < kept ? inUse : released).add(key);
     }
-    const segments = await this.bucket.list(this.key('segments/'));
-    const orphans = segments.filter(
+    const unused = (await this.bucket.list(this.key('segments/'))).filter(
       ({ key, writtenAt }) =>
-        !inUse.has(key.split('/').at(-2) ?? '') && Date.now() - writtenAt.getTime() > ORPHAN_AGE_MS,
+        !inUse.has(key) && (released.has(key) || Date.now() - writtenAt.getTime() > ORPHAN_AGE_MS),
     );
-    await this.bucket.delete(orphans.map(({ key }) => key));
+    await this.bucket.delete(unused.map(({ key }) => key));
+  }
+
+  private async readChecked(what: string, key: string, target: Uint8Array, checksum?: string): Promise<void> {
+    if ((await this.bucket.readInto(key, target)) !== target.length)
+      throw new Damaged(`${what} is missing or has the wrong size`);
+    if (checksumOf(target) !== checksum) throw new Damaged(`${what} fails its checksum`);
+  }
+
+  private keysOf({ buildId, checksums, deltas }: Contents): string[] {
+    return [
+      ...checksums.map((_, number) => this.packKey(buildId, number)),
+      ...deltas.map(({ id }) => this.deltaKey(buildId, id)),
+    ];
+  }
+
+  private deltaKey(buildId: string, id: string): string {
+    return this.key(`segments/${buildId}/delta-${id}`);
   }
 
   private manifestKey(version: number): string {

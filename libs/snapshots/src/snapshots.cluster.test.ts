@@ -7,9 +7,13 @@ import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
 import { BUDGETS, type Cluster, joinCluster, setUpCluster } from '@dibs/store';
 import { eventually, unusedShardUrls } from '@dibs/testing';
+import { jest } from '@jest/globals';
 import { Bucket } from './bucket';
-import { Builder } from './builder';
 import { LiveFilter } from './live-filter';
+import { countOf } from './manifest';
+import { packsFor } from './pack';
+import { DELTAS_MAX, Refresher } from './refresher';
+import { Scanner } from './scanner';
 import { SnapshotStore } from './snapshot-store';
 
 const log = createLog('test', 'silent');
@@ -30,7 +34,7 @@ const raise = () =>
   records.push({
     registry_id: cluster.catalog.registryId,
     beat: ++beat,
-    beat_at_us: 0,
+    beat_at_us: Date.now() * 1000,
     open_slots: JSON.stringify(openSlots),
   });
 const store = (one: NameId) =>
@@ -79,27 +83,60 @@ const openLog = () => ({
     return advance(from, next, cluster.catalog.registryId);
   },
 });
-const builder = (minCapacity = 100_000) =>
-  new Builder({
-    snapshots,
-    ids: cluster.store,
-    sizing: { min: minCapacity },
-    log,
-    shards: () => [
-      { number: 0, openLog, heartbeat: { barrier: async () => void (await beforeBarrier(), raise()) } },
-    ],
-  });
+const partsOf = (minCapacity = 100_000) => ({
+  snapshots,
+  ids: cluster.store,
+  sizing: { min: minCapacity },
+  log,
+  shards: () => [
+    {
+      number: 0,
+      db: cluster.shards[0]!.db,
+      openLog,
+      heartbeat: {
+        earliestSince: async ({ beatAtUs }: any) => beatAtUs,
+        barrier: async () => void (await beforeBarrier(), raise()),
+      },
+    },
+  ],
+});
+const scan = async (minCapacity?: number) => {
+  const scanner = new Scanner(partsOf(minCapacity));
+  const plan = await scanner.plan();
+  return scanner.publish(
+    plan,
+    await Promise.all(packsFor(plan.capacity).map((pack) => scanner.scan(plan, pack))),
+  );
+};
+const refresh = (options = {}, minCapacity?: number) => new Refresher(partsOf(minCapacity)).refresh(options);
+/** The objects that `work` reads and writes, besides manifests, with their sizes. */
+async function trafficOf(work: () => Promise<unknown>) {
+  const [reads, ...writes] = (['readInto', 'put', 'putIfAbsent'] as const).map((method) =>
+    jest.spyOn(bucket, method),
+  );
+  await work();
+  const sizes = (calls: any[][]) =>
+    calls.filter(([key]) => !key.includes('manifests')).map(([, bytes]) => bytes.length);
+  const traffic = {
+    read: sizes(reads!.mock.calls),
+    written: sizes(writes.flatMap(({ mock }) => mock.calls)),
+  };
+  jest.restoreAllMocks();
+  return traffic;
+}
 const node = (source = snapshots) => {
   const clock = { notBefore: () => performance.now() };
   const view = new SharedFilter();
+  const damaged: string[] = [];
   const filter = new LiveFilter(source, {
+    onDamage: ({ buildId }) => damaged.push(buildId),
     onSegment: (segment) => view.use(segment),
     runtime,
     maxStalenessMs: 2000,
     onChange: quiet,
     shards: () => [{ number: 0, openLog, clock }],
   });
-  return Object.assign(filter, { view, catchUp: () => filter.poll(new AbortController().signal) });
+  return Object.assign(filter, { view, damaged, catchUp: () => filter.poll(new AbortController().signal) });
 };
 const missing = ({ view }: { view: SharedFilter }, ids: NameId[]) =>
   ids.filter((one) => !view.mightContain(one));
@@ -120,7 +157,7 @@ beforeEach(async () => {
 afterEach(() => runtime.stop());
 
 test('a thread that never hears of a swap stops trusting the segments that are no longer fed', async () => {
-  await builder().rebuild(quiet);
+  await scan();
   const filter = node();
   await filter.catchUp();
   const deaf = { view: new SharedFilter() };
@@ -128,7 +165,7 @@ test('a thread that never hears of a swap stops trusting the segments that are n
   expect(trusted(deaf)).toBe(1);
 
   // One bad pack keeps the old generation alive, and reading the log.
-  const { buildId } = await builder().rebuild(quiet);
+  const { buildId } = await scan();
   await bucket.delete([await keyOf(new RegExp(`${buildId}/007`))]);
   await filter.catchUp();
   await eventually(() => expect(trusted(deaf)).toBeLessThan(0.2), 10_000);
@@ -138,13 +175,19 @@ test('a thread that never hears of a swap stops trusting the segments that are n
 test('a scheduled snapshot is the previous one plus the log, and a node that is ahead of it downloads nothing', async () => {
   const [scanned, logged] = [names('scanned', 50), names('logged', 50)];
   await register(scanned);
-  const first = await builder().refresh(quiet);
+  expect(await refresh()).toBeUndefined();
+  const first = await scan();
   const running = node();
   await running.catchUp();
   // Only the log has these, so a scan would miss them.
   [...logged, ...logged].forEach(append);
 
-  expect(await builder().refresh(quiet)).toMatchObject({ version: 2, scanId: first.scanId, count: 100 });
+  expect(await trafficOf(refresh)).toEqual({ read: [], written: [50 * 16] });
+  expect(await snapshots.manifest(2)).toMatchObject({
+    buildId: first.buildId,
+    count: 50,
+    deltas: [{ count: 50 }],
+  });
   const restarted = node();
   await Promise.all([running.catchUp(), restarted.catchUp()]);
   expect([running, restarted].map(({ loaded }) => loaded?.manifest.version)).toEqual([1, 2]);
@@ -153,7 +196,7 @@ test('a scheduled snapshot is the previous one plus the log, and a node that is 
 });
 
 test('"not in the filter" is trusted only for the slots that a recent heartbeat lists', async () => {
-  await builder().rebuild(quiet);
+  await scan();
   openSlots = [[0, 2047]];
   const filter = node();
   await filter.catchUp();
@@ -169,14 +212,14 @@ test('a scan sees a name that was in the log before its position, but not yet vi
   let barriers = 0;
   // The first barrier fetches the position. The commit lands only with the next.
   beforeBarrier = () => ++barriers === 2 && store(slow);
-  await builder().rebuild(quiet);
+  await scan();
   const filter = node();
   await filter.catchUp();
   expect([missing(filter, [slow]), trusted(filter)]).toEqual([[], 1]);
 });
 
 test('a swap misses no name, whether it came after the scan or during the swap', async () => {
-  await builder().rebuild(quiet);
+  await scan();
   const known: NameId[] = [];
   const missed: NameId[] = [];
   let swapping = false;
@@ -192,7 +235,7 @@ test('a swap misses no name, whether it came after the scan or during the swap',
     }),
   );
   await filter.catchUp();
-  await builder().rebuild(quiet);
+  await scan();
   known.push(...names('after', 500));
   known.forEach(append);
   await eventually(() => expect(missing(filter, known)).toEqual([]));
@@ -205,53 +248,112 @@ test('a swap misses no name, whether it came after the scan or during the swap',
   );
 });
 
-test('after a hole nothing is trusted, even by a node that starts later, until a new scan is loaded', async () => {
-  const first = await builder().rebuild(quiet);
-  const early = node();
+test('after a hole nothing is trusted, even by a node that starts later, until a delta has what it lost', async () => {
+  const first = await scan();
+  const [early, slow] = [node(), node()];
   await early.catchUp();
+  await register(names('before', 30));
+  await refresh();
   await lose(id('lost'));
+  const copy = { ...(await store(id('model')))!, id: id('copied'), version: 1 };
+  await cluster.store.restore('names', copy);
   const late = node();
   await late.catchUp();
   await eventually(() => expect([trusted(early), trusted(late)]).toEqual([0, 0]));
 
-  expect((await builder().refresh(quiet)).scanId).not.toBe(first.scanId);
-  await early.catchUp();
-  expect([missing(early, [id('lost')]), trusted(early)]).toEqual([[], 1]);
+  const mended = await refresh();
+  expect(mended!.buildId).toBe(first.buildId);
+  expect((await trafficOf(early.catchUp)).read).toEqual([mended!.deltas.at(-1)!.count * 16]);
+  for (const filter of [early, late, slow]) {
+    await filter.catchUp();
+    await eventually(() =>
+      expect([missing(filter, [id('lost'), id('copied')]), trusted(filter)]).toEqual([[], 1]),
+    );
+  }
 });
 
-test('a filter that is nearly full is rebuilt larger', async () => {
-  await builder(1000).rebuild(quiet);
-  const inFirstSegment = names('early', 5000).filter((one) => slotOf(one) < 16);
-  await register([...inFirstSegment, ...names('more', 950)]);
-  const grown = await builder(1000).refresh(quiet);
-  expect(grown).toMatchObject({ scanId: grown.buildId, count: inFirstSegment.length + 950 });
-  expect(grown.capacity).toBeGreaterThan(1.3 * grown.count);
+test('a node downloads the packs if what its hole lost is only there', async () => {
+  const { buildId } = await scan();
+  const filter = node();
+  await filter.catchUp();
+  await lose(id('lost'));
+  await eventually(() => expect(trusted(filter)).toBe(0));
+  await refresh({ suspect: buildId });
+  await filter.catchUp();
+  expect([filter.loaded?.manifest.version, missing(filter, [id('lost')]), trusted(filter)]).toEqual([
+    2,
+    [],
+    1,
+  ]);
+});
+
+test('a hole from before the oldest bulk ids that the shard has kept takes a scan', async () => {
+  await scan();
+  await lose(id('lost'));
+  await cluster.shards[0]!.db.run(`UPDATE bulk_ids SET at_us = ${Date.now() * 1000}`);
+  expect(await refresh()).toBeUndefined();
+});
+
+test('a chain stays short: its deltas are merged when they are many, and compacted when they are large', async () => {
+  const { buildId } = await scan();
+  const few = names('few', DELTAS_MAX + 1);
+  const lengths = [];
+  for (const one of few) {
+    append(one);
+    lengths.push((await refresh())!.deltas.length);
+  }
+  expect(lengths.slice(-2)).toEqual([DELTAS_MAX, 1]);
+  expect(await trafficOf(() => refresh().then(refresh))).toEqual({ read: [], written: [] });
+  await snapshots.prune(2);
+  expect(await bucket.list(cluster.catalog.registryId)).toHaveLength(2 + 8 + 1);
+  const early = node();
+  await early.catchUp();
+  expect([early.loaded?.manifest.buildId, missing(early, few)]).toEqual([buildId, []]);
+
+  const many = names('many', 4000);
+  records.push({ ids: [...many, ...few].map(idToHex).join('') });
+  const compacted = (await refresh())!;
+  expect([compacted.deltas, compacted.count]).toEqual([[], few.length + many.length]);
+  const late = node();
+  await late.catchUp();
+  expect([missing(late, [...few, ...many]), missing(early, many)]).toEqual([[], []]);
+});
+
+test('a pack that is scanned twice keeps its first bytes, so that either result is true', async () => {
+  const scanner = new Scanner(partsOf());
+  const plan = await scanner.plan();
+  const scanAll = () => Promise.all(packsFor(plan.capacity).map((pack) => scanner.scan(plan, pack)));
+  const first = await scanAll();
+  await register(names('name', 20));
+  await scanAll();
+  await scanner.publish(plan, first);
+  const filter = node();
+  await filter.catchUp();
+  expect([filter.refusals, missing(filter, names('name', 20))]).toEqual([0, []]);
 });
 
 test('builders that run at once publish whole snapshots, and pruning leaves only those kept', async () => {
   await register(names('name', 20));
-  await builder().rebuild(quiet);
-  const published = await Promise.all([
-    builder().refresh(quiet),
-    builder().refresh(quiet),
-    builder().rebuild(quiet),
-  ]);
-  expect(published.map(({ version }) => version).sort()).toEqual([2, 3, 4]);
+  await scan();
+  const published = await Promise.all([refresh(), refresh(), scan()]);
+  expect(published.map((one) => one!.version).sort()).toEqual([2, 3, 4]);
+  await refresh();
+  await refresh();
 
   await Promise.all([snapshots.prune(2), snapshots.prune(2)]);
-  expect(await snapshots.versions()).toEqual([4, 3]);
-  expect(await bucket.list(cluster.catalog.registryId)).toHaveLength(2 * 9);
+  expect(await snapshots.versions()).toEqual([6, 5]);
+  expect(await bucket.list(cluster.catalog.registryId)).toHaveLength(2 + 8);
   const filter = node();
   await filter.catchUp();
-  expect([filter.loaded?.manifest.version, missing(filter, names('name', 20))]).toEqual([4, []]);
+  expect([filter.loaded?.manifest.version, missing(filter, names('name', 20))]).toEqual([6, []]);
 });
 
 test('a damaged or foreign snapshot is passed over for an older one, and replaced by a scan', async () => {
   const stored = names('name', 200);
-  await builder().rebuild(quiet);
+  await scan();
   await register(stored);
-  const second = await builder().refresh(quiet);
-  const segment = await keyOf(new RegExp(`${second.buildId}/005$`));
+  const second = (await refresh())!;
+  const segment = await keyOf(/delta-/);
   const manifest = await keyOf(/0002\.json$/);
   const read = async (key: string) => {
     const bytes = Buffer.alloc(100_000);
@@ -279,6 +381,14 @@ test('a damaged or foreign snapshot is passed over for an older one, and replace
       trusted(filter),
     ]).toEqual([1, 1, [], 1]);
   }
-  const third = await builder().refresh(quiet);
-  expect(third).toMatchObject({ version: 3, scanId: third.buildId, count: 200 });
+  expect(countOf(await scan())).toBe(200);
+});
+
+test('a node reports damaged packs, and a refresh that reads them gives way to a scan', async () => {
+  const { buildId } = await scan();
+  await bucket.delete([await keyOf(/005$/)]);
+  const filter = node();
+  await filter.catchUp();
+  expect(filter.damaged).toEqual([buildId]);
+  expect(await refresh({ suspect: buildId })).toBeUndefined();
 });

@@ -3,13 +3,14 @@ import { messageOf, type Runtime, SetupError } from '@dibs/runtime';
 import pRetry from 'p-retry';
 import { agreedCatalog, type Catalog, type CatalogCopy, readCopy, setUpShards } from './catalog/catalog';
 import { fullUrl, type Position, retiredAmong, rosterOf } from './catalog/roster';
+import { type Budget, BUDGETS } from './drivers/budgets';
 import { type Database, hasCode } from './drivers/database';
-import { type Budget, BUDGETS, MysqlDatabase } from './drivers/mysql';
+import { MysqlDatabase } from './drivers/mysql';
 import { requireSoundSettings, vetServer } from './drivers/server-settings';
 import { Heartbeat } from './log/heartbeat';
 import { untilLogsKeepUp } from './log/pace';
-import { SCHEMA_VERSION, schemaVersion } from './schema';
 import { type OpenStorage, openStorage, useShard } from './storage';
+import { hasNeededSchema } from './upgrade';
 
 const VET_MS = 2000;
 const START_WAIT_MS = 20_000;
@@ -137,7 +138,7 @@ async function findCatalog(databases: readonly Database[]): Promise<Catalog> {
 /** A shard that is down is returned as its error. One that answers wrongly stops the service. */
 async function inspect(db: Database): Promise<CatalogCopy | Unavailable> {
   try {
-    const copy = (await schemaVersion(db)) === SCHEMA_VERSION ? await readCopy(db) : undefined;
+    const copy = (await hasNeededSchema(db)) ? await readCopy(db) : undefined;
     await requireSoundSettings(db);
     if (copy?.complete) return copy;
   } catch (error) {

@@ -3,7 +3,8 @@ import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { administer, eventually, healthy, unusedShardUrls } from '@dibs/testing';
 import { joinCluster, setUpCluster } from './cluster';
-import { BUDGETS, MysqlDatabase } from './drivers/mysql';
+import { BUDGETS } from './drivers/budgets';
+import { MysqlDatabase } from './drivers/mysql';
 
 const runtime = new Runtime(createLog('test', 'silent'));
 const join = (urls: string[]) => joinCluster(runtime, urls, BUDGETS.background);
@@ -74,6 +75,15 @@ test('racing processes raise the heartbeat by one, listing the slots that are op
   expect(await db.query('SELECT beat, open_slots FROM heartbeat')).toEqual([
     { beat: beat + 1, open_slots: '[[0,4],[6,2047]]' },
   ]);
+});
+
+test("a hole is dated by its heartbeat, or by the beats since if the shard's clock has gone back", async () => {
+  const { heartbeat } = (await join(ours)).shards[0]!;
+  const { beat, nowUs } = await heartbeat.read();
+  expect(await heartbeat.earliestSince({ beat: beat - 10, beatAtUs: nowUs - 5e6 })).toBe(nowUs - 5e6);
+  expect(await heartbeat.earliestSince({ beat: beat - 3000, beatAtUs: nowUs + 3600e6 })).toBeLessThan(
+    nowUs - 600e6,
+  );
 });
 
 test('what exceeds a budget fails, and the pool recovers', async () => {

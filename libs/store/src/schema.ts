@@ -1,8 +1,7 @@
-import { SetupError } from '@dibs/runtime';
-import type { Database, Dialect } from './drivers/database';
+import type { Dialect } from './drivers/database';
 
-/** Append only. MySQL commits each statement by itself, so every one must be safe to repeat. */
-const STEPS: readonly ((sql: Dialect) => string[])[] = [
+/** Append only: a step's place is its version. MySQL commits each statement by itself, so every one must be safe to repeat. */
+export const STEPS: readonly ((sql: Dialect) => string[])[] = [
   (sql) => {
     const name = `id ${sql.id} NOT NULL, username ${sql.text(255)}, owner_id ${sql.text(128)},
       state ${sql.text(16)} NOT NULL, expires_at_us BIGINT, created_at_us BIGINT NOT NULL,
@@ -65,29 +64,33 @@ const STEPS: readonly ((sql: Dialect) => string[])[] = [
       `verification ${sql.text(36)} NOT NULL PRIMARY KEY, found BIGINT NOT NULL, accepted BIGINT NOT NULL`,
     ),
   ],
+  (sql) => [
+    // Computed columns take no room in a row. columns.ts says what their values mean.
+    sql.addComputedColumn(
+      'username_index',
+      'due TINYINT',
+      "CASE WHEN state = 'pending' THEN 2 WHEN expires_at_us IS NOT NULL THEN 1 END",
+    ),
+    sql.addComputedColumn('username_index', 'route VARCHAR(4)', "CASE WHEN copied = 2 THEN 'bulk' END"),
+    sql.addIndex('username_index', 'names_by_change', 'due, version, id, expires_at_us'),
+    sql.addIndex('name_history', 'history_by_request', 'id, request'),
+    ...bulkIdsTable(sql),
+    // The table is complete from its oldest row on, and knows nothing of the names that are here already.
+    `REPLACE INTO bulk_ids (at_us, first_id, ids)
+    SELECT CASE WHEN EXISTS (SELECT 1 FROM username_index) THEN ${sql.nowUs} ELSE 0 END, x'', x''`,
+  ],
+  (sql) => [sql.dropIndex('username_index', 'names_by_expiry')],
 ];
 
 export const SCHEMA_VERSION = STEPS.length;
+/** This release runs on any schema from this one on, up to one that a later release has marked as breaking. */
+export const SCHEMA_VERSION_NEEDED = 3;
+/** A release that does not know one of these steps cannot run after it. The other steps only add. */
+export const BREAKING_STEPS = [1, 4];
 
-export async function upgradeSchema(db: Database): Promise<void> {
-  for (const sql of db.dialect.createTable('migrations', 'version INTEGER NOT NULL PRIMARY KEY'))
-    await db.run(sql);
-  const applied = await schemaVersion(db);
-  for (const [index, step] of STEPS.entries()) {
-    if (index < applied) continue;
-    for (const sql of step(db.dialect)) await db.run(sql);
-    await db.run('REPLACE INTO migrations (version) VALUES (?)', [index + 1]);
-  }
-}
-
-/** Refuses a schema from a later release, whose rows this one might misread. */
-export async function schemaVersion(db: Database): Promise<number> {
-  const [row] = await db.query<{ version: number | null }>('SELECT MAX(version) AS version FROM migrations');
-  const version = row?.version ?? 0;
-  if (version > SCHEMA_VERSION) {
-    throw new SetupError(
-      `${db.label} has schema version ${version}; this dibs knows up to ${SCHEMA_VERSION}. Upgrade dibs.`,
-    );
-  }
-  return version;
+export function bulkIdsTable(sql: Dialect): string[] {
+  return sql.createTable(
+    'bulk_ids',
+    `at_us BIGINT NOT NULL, first_id ${sql.id} NOT NULL, ids MEDIUMBLOB NOT NULL, PRIMARY KEY (at_us, first_id)`,
+  );
 }

@@ -104,14 +104,18 @@ export function memoryMb({ pid }: { pid: number }, which: 'VmRSS' | 'VmHWM'): nu
 }
 
 /** Runs `work` on the running stack of this name, or else on an empty one of its own. */
-export async function onStack<T>(name: string | undefined, work: (stack: Stack) => Promise<T>): Promise<T> {
+export async function onStack<T>(
+  name: string | undefined,
+  work: (stack: Stack) => Promise<T>,
+  cli?: string,
+): Promise<T> {
   if (name) return work(new Stack(name));
   const stack = new Stack('bench');
   const wipe = (): Promise<void> => stack.down({ wipe: true });
   process.once('SIGINT', () => void wipe().finally(() => process.exit(1)));
   await wipe();
   try {
-    await stack.up({ port: DEFAULT_FIRST_PORT + 200 });
+    await stack.up({ port: DEFAULT_FIRST_PORT + 200, cli });
     return await work(stack);
   } finally {
     await wipe();

@@ -4,6 +4,7 @@ import type { Stack } from '@dibs/stack';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { calls } from './calls';
 import { batch, client, embedded, field, gateway, mix } from './checks';
+import { dense } from './dense/dense';
 import { freshness } from './freshness';
 import { idle } from './idle';
 import { importing, rehearsal } from './imports';
@@ -12,7 +13,7 @@ import { people } from './people';
 import { policy } from './policy';
 import { precis } from './precis';
 import { scale, tenfold } from './scale';
-import { scan } from './scan';
+import { rowBytes } from './row-bytes';
 import { filter, marks } from './structures';
 import { words } from './words';
 import { hot, register } from './writes';
@@ -43,9 +44,11 @@ const BENCHMARKS: Record<string, Benchmark> = {
   mix: { inLab: mix, sizes: [5e5, 500] },
   calls: { inLab: calls, sizes: [1e6, 500] },
   import: { inLab: importing, sizes: [1e6, 5000] },
-  scan: { inLab: scan, sizes: [1e7, 1000] },
+  rows: { inLab: rowBytes, sizes: [3e5, 1000] },
   scale: { inLab: scale, sizes: [4e9, 1e5] },
   tenfold: { inLab: tenfold, sizes: [4e10, 1e5] },
+  // It leaves the registry with two more shards.
+  dense: { inLab: dense, sizes: [1e6, 2000] },
 };
 
 interface Options {

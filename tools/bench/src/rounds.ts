@@ -58,3 +58,7 @@ export async function timed<T>(work: Promise<T>): Promise<[T, seconds: number]> 
   const began = performance.now();
   return [await work, Number(((performance.now() - began) / 1000).toPrecision(3))];
 }
+
+export function ratioOf(value: number, baseline: number): number {
+  return Number((value / baseline).toPrecision(3));
+}

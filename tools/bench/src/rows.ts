@@ -27,7 +27,11 @@ export async function asRoot(lab: Lab, shard: number, ...statements: string[]): 
 
 /** Makes sure that the first `count` stored names are rows of the shards, and that the filter knows them. */
 export async function storeRows(lab: Lab, count: number, stem = STEMS.ascii): Promise<void> {
-  const { catalog, shards } = await lab.join();
+  const shards = lab
+    .setting('DIBS_SHARD_URLS')
+    .split(',')
+    .map((_, number) => ({ number }));
+  const [catalog] = await asRoot(lab, 0, 'SELECT salt FROM dibs.catalog');
   const counts = await Promise.all(
     shards.map(({ number }) =>
       asRoot(
@@ -52,7 +56,7 @@ export async function storeRows(lab: Lab, count: number, stem = STEMS.ascii): Pr
         `INSERT INTO username_index (id, username, owner_id, state, created_at_us, version, last_write)
         WITH RECURSIVE numbers (n) AS (SELECT ${from} UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < ${Math.min(count, from + CHUNK)})
         SELECT id, CONCAT('${stem}', n), n, 'active', 1, 1, 'register'
-        FROM (SELECT CAST(UNHEX(LEFT(SHA2(CONCAT('${catalog.salt}${stem}', n), 256), 32)) AS BINARY(16)) AS id, n FROM numbers) made
+        FROM (SELECT CAST(UNHEX(LEFT(SHA2(CONCAT('${String(catalog?.salt)}${stem}', n), 256), 32)) AS BINARY(16)) AS id, n FROM numbers) made
         WHERE ${idIsIn(rangesOf(open.map(({ slot }) => Number(slot))))} ORDER BY id`,
       );
     }

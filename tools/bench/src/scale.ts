@@ -5,8 +5,9 @@ import { BATCH_MAX } from '@dibs/contract';
 import { type IdSource, type Segment, SEGMENT_COUNT, segmentBytesFor, segmentOf } from '@dibs/filter';
 import { idOf } from '@dibs/names';
 import { readConfig } from '@dibs/settings';
-import { Bucket, Builder, type Manifest, packsFor, scanPack, SnapshotStore } from '@dibs/snapshots';
+import { Bucket, type Manifest, packsFor, Scanner, SnapshotStore } from '@dibs/snapshots';
 import type { Cluster } from '@dibs/store';
+import pMap from 'p-map';
 import { withLayers } from './checks';
 import { type Lab, memoryMb, metric, type Service } from './lab';
 import { alternate, timed } from './rounds';
@@ -38,14 +39,16 @@ async function publish(lab: Lab, cluster: Cluster, ids: IdSource, capacity: numb
     namespace: 'dibs',
     registryId: catalog.registryId,
   };
-  const builder = new Builder({
+  const scanner = new Scanner({
     snapshots,
     ids,
     shards: () => shardLogsOf(cluster, address),
     sizing: { min: capacity, max: capacity },
     log: lab.runtime.log,
   });
-  return { snapshots, env, manifest: await builder.rebuild(() => undefined) };
+  const plan = await scanner.plan();
+  const packs = await pMap(packsFor(capacity), (pack) => scanner.scan(plan, pack), { concurrency: 4 });
+  return { snapshots, env, manifest: await scanner.publish(plan, packs) };
 }
 
 /** The share of these names that the node's filter calls absent. */
@@ -158,10 +161,17 @@ export async function tenfold(lab: Lab, size: number): Promise<object> {
   const ids = new SyntheticIds(salt, size, sample);
   const { snapshots, env, manifest } = await publish(lab, cluster, new SyntheticIds(salt, 0, 0), 1000);
   const buildId = randomUUID();
+  const scanner = new Scanner({
+    snapshots,
+    ids,
+    shards: () => [],
+    sizing: { min: size },
+    log: lab.runtime.log,
+  });
   const checksums: string[] = [];
   const build = async (): Promise<void> => {
     for (const pack of packsFor(size).filter(({ indexes: [first = 0] }) => first < TENFOLD_SEGMENTS))
-      checksums.push(await snapshots.putPack(buildId, pack, (await scanPack(ids, size, pack)).segments));
+      checksums.push((await scanner.scan({ buildId, capacity: size }, pack)).checksum);
   };
   const [, fillSeconds] = await timed(build());
   await snapshots.publish({ ...manifest, version: 2, capacity: size, buildId, checksums });

@@ -1,7 +1,7 @@
 import { randomFillSync } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { IdSource } from '@dibs/filter';
-import { ID_BYTES, idOf, type NameId, SLOT_COUNT, slotOf } from '@dibs/names';
+import { ID_BYTES, idOf, type PackedIds, SLOT_COUNT, slotOf } from '@dibs/names';
 import { storedName } from './rows';
 
 const PAGE = 2000;
@@ -23,14 +23,14 @@ export class SyntheticIds implements IdSource {
     this.named = bySlot.map((ids) => Buffer.from(ids.join(''), 'latin1'));
   }
 
-  async *idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]> {
+  async *idsIn(firstSlot: number, lastSlot: number): AsyncIterable<PackedIds> {
     for (let slot = firstSlot; slot <= lastSlot; slot++) yield* this.idsOf(slot);
   }
 
-  private async *idsOf(slot: number): AsyncIterable<readonly NameId[]> {
-    const named = (this.named[slot]?.toString('latin1').match(/[^]{16}/g) ?? []) as NameId[];
+  private async *idsOf(slot: number): AsyncIterable<PackedIds> {
+    const named = (this.named[slot]?.toString('latin1') ?? '') as PackedIds;
     yield named;
-    for (let left = Math.round(this.count / SLOT_COUNT) - named.length; left > 0; left -= PAGE) {
+    for (let left = Math.round(this.count / SLOT_COUNT) - named.length / ID_BYTES; left > 0; left -= PAGE) {
       yield randomIds(slot, Math.min(left, PAGE));
       // Uploads and timers need their turn, as they get it between the pages of a real scan.
       await setImmediate();
@@ -40,15 +40,11 @@ export class SyntheticIds implements IdSource {
 
 const bytes = Buffer.alloc(PAGE * ID_BYTES);
 
-function randomIds(slot: number, count: number): NameId[] {
+function randomIds(slot: number, count: number): PackedIds {
   randomFillSync(bytes);
   for (let at = 0; at < bytes.length; at += ID_BYTES) {
     bytes[at] = slot >> 4;
     bytes[at + 1] = (slot << 4) | ((bytes[at + 1] ?? 0) & 15);
   }
-  const text = bytes.toString('latin1');
-  const ids = new Array<NameId>(count);
-  for (let index = 0; index < count; index++)
-    ids[index] = text.slice(index * ID_BYTES, (index + 1) * ID_BYTES) as NameId;
-  return ids;
+  return bytes.toString('latin1', 0, count * ID_BYTES) as PackedIds;
 }

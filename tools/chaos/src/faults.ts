@@ -151,7 +151,7 @@ export const SPECIAL_FAULTS: Record<string, Fault> = {
   'snapshot missing': badSnapshot((bucket, _, segment) => bucket.delete([segment])),
   'snapshot corrupt': badSnapshot(async (bucket, _, segment) => {
     const bytes = new Uint8Array(64e6);
-    await bucket.put(segment, bytes.subarray(0, await bucket.readInto(segment, bytes)).fill(0));
+    await bucket.put(segment, bytes.subarray(0, await bucket.readInto(segment, bytes)).fill(1));
   }),
   'snapshot foreign': badSnapshot(async (bucket, key) => {
     const bytes = Buffer.alloc(1e6);

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { storedName, storeRows, timed } from '@dibs/bench';
 import { CLI } from '@dibs/stack';
 import { dibs, launch } from '@dibs/testing';
-import { outage } from './faults';
+import { outage, SPECIAL_FAULTS } from './faults';
 import { isUnknown } from './history';
 import { latencyOf, type Options, type Trial } from './trial';
 
-/** 2 to 3 shards with the mover killed once, a rollback, and 2 to 4 with Kafka Connect frozen for a while. */
+/** 2 to 3 shards with the mover killed once, a rollback, and 2 to 4 with Kafka Connect frozen for a while and a rebuild that loses its builder. */
 export async function reshard(trial: Trial, { rows = 1e6 }: Options): Promise<object> {
   const { lab, clients } = trial;
   const { stack } = lab;
@@ -33,7 +33,7 @@ export async function reshard(trial: Trial, { rows = 1e6 }: Options): Promise<ob
     cli('reshard', 'run'),
     sleep(3000)
       .then(() => outage('pause', 'connect')(lab))
-      .then(() => lab.rebuild(true)),
+      .then(() => SPECIAL_FAULTS['builder killed while publishing']?.(lab)),
   ]);
   await cli('reshard', 'finish');
 

@@ -14,6 +14,7 @@ export interface Options {
   readonly calls?: number;
   readonly rows?: number;
   readonly only?: string;
+  readonly from?: string;
 }
 
 export function latencyOf(calls: readonly Call[]): object {

@@ -35,6 +35,8 @@ export const MINIO_PASSWORD = 'dibs-local';
 
 /** What stays the same from one `up` to the next. */
 export interface Layout {
+  /** The `dibs` command of another release, for the services and `init`. */
+  readonly cli?: string | undefined;
   readonly firstPort: number;
   readonly shards: number;
   /** The shards, and then those from `add-shard`. */

@@ -213,7 +213,7 @@ function service(layout: Layout, name: Service): Part {
     port,
     prepare: () => ({
       command: program('node'),
-      args: ['--enable-source-maps', CLI, 'serve', name],
+      args: ['--enable-source-maps', layout.cli ?? CLI, 'serve', name],
       env: { ...environmentOf(layout), DIBS_HOST: HOST, DIBS_PORT: String(port) },
     }),
     probe: () => answers(port, '/readyz'),

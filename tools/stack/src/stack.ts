@@ -35,10 +35,14 @@ export class Stack {
     return environmentOf(this.layout);
   }
 
-  async up({ shards, port }: { shards?: number; port?: number } = {}): Promise<void> {
+  async up({
+    shards,
+    port,
+    cli,
+  }: { shards?: number; port?: number; cli?: string | undefined } = {}): Promise<void> {
     await installPrograms();
     if (!existsSync(this.layoutFile))
-      this.layout = newLayout(shards ?? DEFAULT_SHARDS, port ?? DEFAULT_FIRST_PORT);
+      this.layout = { ...newLayout(shards ?? DEFAULT_SHARDS, port ?? DEFAULT_FIRST_PORT), cli };
     const { layout } = this;
     if ((shards ?? layout.shards) !== layout.shards || (port ?? layout.firstPort) !== layout.firstPort) {
       throw new Error(
@@ -46,7 +50,7 @@ export class Stack {
       );
     }
     await this.startAll(serversOf(layout));
-    await execa(program('node'), [CLI, 'init'], { env: this.environment });
+    await execa(program('node'), [layout.cli ?? CLI, 'init'], { env: this.environment });
     await this.startAll(servicesOf(layout));
     await untilHealthy(this.environment);
   }
@@ -56,6 +60,11 @@ export class Stack {
     // In reverse, so that no part waits for one that has gone.
     for (const part of this.parts.reverse()) await this.daemon(part).end(wipe ? 'SIGKILL' : 'SIGTERM');
     if (wipe) rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** From now on, a service that starts is of this checkout. */
+  useOwnRelease(): void {
+    this.layout = { ...this.layout, cli: undefined };
   }
 
   /** Starts one more empty MySQL server, and returns its URL. */

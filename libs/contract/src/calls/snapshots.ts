@@ -6,7 +6,7 @@ const summary = model('SnapshotSummary', {
   version: z.int(),
   createdAt: time,
   full: z.boolean().describe('Made by a scan of the shards, not from the previous snapshot.'),
-  count: z.int(),
+  count: z.int().describe('Of names. One that was written again lately may count twice.'),
   capacity: z.int(),
 });
 export type SnapshotSummary = Shape<typeof summary>;

@@ -20,11 +20,10 @@ const PAGE = 200;
  */
 export async function sweep(ledger: Ledger, signal?: AbortSignal): Promise<void> {
   for (let full = true; full && !signal?.aborted && ledger.phase() !== 'restoring';) {
-    const due = await ledger.store.overdue({
-      pendingUs: PENDING_GRACE_US,
-      expiredUs: EXPIRED_GRACE_US,
-      limit: PAGE,
-    });
+    const due = [
+      ...(await ledger.store.overdue({ kind: 'pending', forUs: PENDING_GRACE_US, limit: PAGE })),
+      ...(await ledger.store.overdue({ kind: 'expired', forUs: EXPIRED_GRACE_US, limit: PAGE })),
+    ];
     const tidy = (seen: Sighting<Row>): Promise<Row | undefined> =>
       seen.row.state === 'pending' ? settle(ledger, seen) : ledger.write(seen.row.id, seen, blank('expire'));
     full = (await pMap(due, tidy, { concurrency: 4, stopOnError: false })).filter(Boolean).length >= PAGE;
@@ -32,6 +31,6 @@ export async function sweep(ledger: Ledger, signal?: AbortSignal): Promise<void>
 }
 
 export async function countStuckRenames(store: NameStore): Promise<number> {
-  const due = await store.overdue({ pendingUs: STUCK_US, expiredUs: Number.MAX_SAFE_INTEGER, limit: PAGE });
+  const due = await store.overdue({ kind: 'pending', forUs: STUCK_US, limit: PAGE });
   return due.length;
 }

@@ -3,8 +3,8 @@ import { KEY_VERSION, newSalt, SLOT_COUNT } from '@dibs/names';
 import { SetupError } from '@dibs/runtime';
 import { z } from 'zod';
 import type { Database, Statement } from '../drivers/database';
-import { upgradeSchema } from '../schema';
 import { type Identity, passOf } from '../slots/fence';
+import { upgradeSchema } from '../upgrade';
 import { DOCUMENT_NAMES } from './documents';
 
 /** What a service needs to start. Every shard keeps a copy, so that any one of them is enough. */

@@ -10,6 +10,8 @@ export function matchedEnough([, , rows]: Statement, matched: number): boolean {
 export interface Dialect {
   /** How many ids a scan asks for at once. */
   readonly scanPage: number;
+  /** Whether its changes go into a change log. */
+  readonly isLogged: boolean;
   /** The server's time in microseconds, constant within a statement. */
   readonly nowUs: string;
   /** Wraps the value of an insert that `insertStamped` returns. */
@@ -21,7 +23,14 @@ export interface Dialect {
   readonly id: string;
   /** The slot of the column `id`. */
   readonly slotOfId: string;
-  /** Lets a text column hold more, without copying the table. */
+  /** An aggregate: the bytes of every `id`, one after another. */
+  readonly packedIds: string;
+  /** A SELECT of these columns, by name and type, from one value: a JSON array of arrays. */
+  fromJson(columns: readonly (readonly [name: string, type: string])[]): string;
+  /** The changes below let reads and writes go on, and do not copy the table. */
+  addComputedColumn(table: string, column: string, expression: string): string;
+  addIndex(table: string, index: string, over: string): string;
+  dropIndex(table: string, index: string): string;
   widen(table: string, column: string, length: number): string[];
   /** Makes a table and its indexes if they are missing, so that an interrupted upgrade can be repeated. */
   createTable(name: string, columns: string, indexes?: Record<string, string>): string[];
@@ -43,6 +52,9 @@ export interface Database {
 
   /** Commits only if every statement matches enough and meets no duplicate key. Those in `then` follow, and need match none. */
   allOrNothing(statements: readonly Statement[], then?: readonly Statement[]): Promise<boolean>;
+
+  /** Changes the schema, however long that takes. A change that has been made already is no error. */
+  alter(sql: string): Promise<void>;
 
   /** Drops what the database's own files keep of overwritten rows, where a client can. */
   purge?(): Promise<void>;

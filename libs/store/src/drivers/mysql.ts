@@ -1,31 +1,12 @@
 import { Unavailable } from '@dibs/registry';
 import { keepPasswordsSecret, messageOf } from '@dibs/runtime';
-import {
-  createPool,
-  type Pool,
-  type PoolConnection,
-  type QueryResult,
-  type ResultSetHeader,
-} from 'mysql2/promise';
+import type { PoolConnection, QueryResult, ResultSetHeader } from 'mysql2/promise';
 import pRetry from 'p-retry';
 import pTimeout, { TimeoutError } from 'p-timeout';
-import { type Database, type Dialect, hasCode, matchedEnough, type Statement } from './database';
-
-/** How much of a shard one pool may use. What does not fit fails at once. */
-export interface Budget {
-  readonly connections: number;
-  readonly queued: number;
-  /** From asking for a connection to the answer. */
-  readonly timeoutMs: number;
-}
-
-export const BUDGETS = {
-  checks: { connections: 8, queued: 64, timeoutMs: 1500 },
-  writes: { connections: 32, queued: 1024, timeoutMs: 4000 },
-  heartbeats: { connections: 1, queued: 4, timeoutMs: 2000 },
-  catalog: { connections: 2, queued: 64, timeoutMs: 2000 },
-  background: { connections: 4, queued: 64, timeoutMs: 30_000 },
-} satisfies Record<string, Budget>;
+import type { Budget } from './budgets';
+import { type Database, hasCode, matchedEnough, type Statement } from './database';
+import { MYSQL } from './mysql-dialect';
+import { Pool } from './mysql-pool';
 
 /** What a server says while it is busy, full, stopping or failing over. Its other errors would only come again. */
 const PASSING_ERRORS = [
@@ -51,27 +32,10 @@ const PASSING_ERRORS = [
   'ER_CLIENT_INTERACTION_TIMEOUT',
 ];
 
-const MYSQL: Dialect = {
-  scanPage: 10_000,
-  nowUs: "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
-  // MySQL has no RETURNING, but sends this value back with the acknowledgement.
-  stamp: (expression) => `LAST_INSERT_ID(${expression})`,
-  lock: (mode, alias) => `FOR ${mode} OF ${alias}`,
-  useIndex: (name) => `FORCE INDEX (${name})`,
-  // The older utf8mb4_bin ignores trailing spaces.
-  text: (length) => `VARCHAR(${length}) CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin`,
-  id: 'BINARY(16)',
-  slotOfId: 'CAST(CONV(LEFT(HEX(id), 3), 16, 10) AS SIGNED)',
-  widen: (table, column, length) => [
-    `ALTER TABLE ${table} MODIFY ${column} ${MYSQL.text(length)}, ALGORITHM = INPLACE, LOCK = NONE`,
-  ],
-  createTable(name, columns, indexes = {}) {
-    const keys = Object.entries(indexes).map(([index, over]) => `, KEY ${index} (${over})`);
-    return [
-      `CREATE TABLE IF NOT EXISTS ${name} (${columns}${keys.join('')}) ENGINE = InnoDB CHARSET = utf8mb4`,
-    ];
-  },
-};
+const MADE_ALREADY = ['ER_DUP_FIELDNAME', 'ER_DUP_KEYNAME', 'ER_CANT_DROP_FIELD_OR_KEY'];
+const ALTER_MAX_MS = 24 * 3600 * 1000;
+/** Writes queue up behind a change that waits for its lock, so it gives up well before they would. */
+const ALTER_LOCK_WAIT_SECONDS = 2;
 
 export class MysqlDatabase implements Database {
   readonly dialect = MYSQL;
@@ -88,23 +52,7 @@ export class MysqlDatabase implements Database {
     keepPasswordsSecret(url);
     const { host, pathname } = new URL(url);
     this.label = host + pathname;
-    this.pool = createPool({
-      uri: url,
-      connectionLimit: budget.connections,
-      queueLimit: budget.queued,
-      connectTimeout: budget.timeoutMs,
-      maxPreparedStatements: 64,
-      trace: false,
-    });
-    const seconds = Math.ceil(budget.timeoutMs / 1000);
-    // A client's timeout cancels nothing, so the server gets limits of its own. The fence needs strict mode.
-    const session = `SET SESSION transaction_isolation = 'READ-COMMITTED', autocommit = ON, sql_mode = 'TRADITIONAL', group_concat_max_len = 65536,
-      max_execution_time = ${budget.timeoutMs}, innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}`;
-    this.pool.pool.on('connection', (connection) => {
-      connection.query(session, (error) => {
-        if (error) connection.destroy();
-      });
-    });
+    this.pool = new Pool(url, budget);
   }
 
   query<Columns>(...statement: Statement): Promise<Columns[]> {
@@ -146,6 +94,22 @@ export class MysqlDatabase implements Database {
     });
   }
 
+  /** The server goes on with a change whose client has died. A repeat then waits for its lock, and finds it made. */
+  async alter(sql: string): Promise<void> {
+    const attempt = async (connection: PoolConnection): Promise<void> => {
+      await connection.query(`SET SESSION lock_wait_timeout = ${ALTER_LOCK_WAIT_SECONDS}`);
+      await connection.query(sql).catch((error: unknown) => {
+        if (!hasCode(error, ...MADE_ALREADY)) throw error;
+      });
+    };
+    await pRetry(() => this.useOnce(attempt, ALTER_MAX_MS), {
+      retries: Infinity,
+      factor: 1,
+      maxRetryTime: ALTER_MAX_MS,
+      shouldRetry: ({ error }) => hasCode(error.cause, 'ER_LOCK_WAIT_TIMEOUT', 'ER_LOCK_DEADLOCK'),
+    });
+  }
+
   async close(): Promise<void> {
     await pTimeout(this.pool.end(), { milliseconds: 1000, message: false });
   }
@@ -161,15 +125,18 @@ export class MysqlDatabase implements Database {
     });
   }
 
-  private async useOnce<T>(work: (connection: PoolConnection) => Promise<T>): Promise<T> {
-    const deadline = performance.now() + this.budget.timeoutMs;
+  private async useOnce<T>(
+    work: (connection: PoolConnection) => Promise<T>,
+    timeoutMs = this.budget.timeoutMs,
+  ): Promise<T> {
+    const deadline = performance.now() + timeoutMs;
     const within = <R>(promise: Promise<R>): Promise<R> =>
       pTimeout(promise, {
         milliseconds: Math.max(1, deadline - performance.now()),
-        message: `no answer within ${this.budget.timeoutMs} ms`,
+        message: `no answer within ${timeoutMs} ms`,
       });
 
-    const acquiring = this.pool.getConnection();
+    const acquiring = this.pool.acquire();
     const connection = await within(acquiring).catch((error: unknown) => {
       acquiring.then(
         (late) => late.release(),

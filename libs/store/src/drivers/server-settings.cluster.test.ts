@@ -2,7 +2,8 @@
 import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { mysqlServer } from '@dibs/testing';
-import { BUDGETS, MysqlDatabase } from './mysql';
+import { BUDGETS } from './budgets';
+import { MysqlDatabase } from './mysql';
 import { requireSoundSettings } from './server-settings';
 
 const runtime = new Runtime(createLog('test', 'silent'));

@@ -7,9 +7,12 @@ import { type Database, type Dialect, hasCode, matchedEnough, type Statement } f
 /** A disk or a machine in trouble. SQLite's other errors would only come again. */
 const PASSING_ERROR = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|CANTOPEN)/;
 
+const MADE_ALREADY = /duplicate column name|already exists|no such index/;
+
 const SQLITE: Dialect = {
   // No check is answered while SQLite reads a page.
   scanPage: 2000,
+  isLogged: false,
   nowUs: "(CAST(ROUND(unixepoch('subsec') * 1000) AS INTEGER) * 1000)",
   stamp: (expression) => expression,
   // One connection runs one statement at a time.
@@ -20,6 +23,13 @@ const SQLITE: Dialect = {
   slotOfId: [1, 2, 3]
     .map((at) => `(INSTR('123456789ABCDEF', SUBSTR(HEX(id), ${at}, 1)) << ${12 - 4 * at})`)
     .join(' + '),
+  packedIds: "UNHEX(GROUP_CONCAT(HEX(id), ''))",
+  fromJson: (columns) =>
+    `SELECT ${columns.map(([name], at) => `value ->> ${at} AS ${name}`).join()} FROM json_each(?)`,
+  addComputedColumn: (table, column, expression) =>
+    `ALTER TABLE ${table} ADD COLUMN ${column} AS (${expression}) VIRTUAL`,
+  addIndex: (table, index, over) => `CREATE INDEX ${index} ON ${table} (${over})`,
+  dropIndex: (_, index) => `DROP INDEX ${index}`,
   widen: () => [],
   createTable: (name, columns, indexes = {}) => [
     `CREATE TABLE IF NOT EXISTS ${name} (${columns}) WITHOUT ROWID`,
@@ -89,6 +99,12 @@ export class SqliteDatabase implements Database {
       } finally {
         if (this.db.inTransaction) this.db.exec('ROLLBACK');
       }
+    });
+  }
+
+  async alter(sql: string): Promise<void> {
+    await this.use(() => this.db.exec(sql)).catch((error: unknown) => {
+      if (!MADE_ALREADY.test(messageOf(error))) throw error;
     });
   }
 

@@ -1,8 +1,11 @@
 import { Unavailable } from '@dibs/registry';
+import type { Position } from '../catalog/roster';
 import type { Database } from '../drivers/database';
 import { rangesOf } from '../slots/slot-map';
 
 export const HEARTBEAT_INTERVAL_MS = 200;
+/** With the time that raising it takes. */
+const BEAT_GAP_US = 1250 * HEARTBEAT_INTERVAL_MS;
 
 export interface Pulse {
   readonly beat: number;
@@ -25,6 +28,12 @@ export class Heartbeat {
     );
     if (!row) throw new Unavailable(`shard ${this.db.label} belongs to another registry`);
     return { beat: row.beat, ageMs: (row.now_us - row.beat_at_us) / 1000, nowUs: row.now_us };
+  }
+
+  /** The earliest time that the shard's clock has shown since that heartbeat. Counting beats finds it even after a failover to a slower clock. */
+  async earliestSince({ beat, beatAtUs }: Pick<Position, 'beat' | 'beatAtUs'>): Promise<number> {
+    const now = await this.read();
+    return Math.max(0, Math.min(beatAtUs, now.nowUs - (now.beat - beat) * BEAT_GAP_US));
   }
 
   /** Any number of processes may call this: one of them wins each beat. */

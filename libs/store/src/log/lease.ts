@@ -1,6 +1,7 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { Position } from '../catalog/roster';
 import type { Database } from '../drivers/database';
+import { SCHEMA_VERSION } from '../schema';
 
 export const CHECKPOINT_MS = 1000;
 const LEASE_US = 5_000_000;
@@ -10,7 +11,8 @@ const LEASE_US = 5_000_000;
  * Two holders at once would only repeat work, so the lease needs no fencing beyond its own row.
  */
 export class Lease {
-  private readonly holder = randomUUID();
+  /** It begins with the schema that this release knows, for `hasReaderBefore`. */
+  private readonly holder = `${SCHEMA_VERSION}:${randomBytes(16).toString('hex')}`;
 
   constructor(
     private readonly db: Database,
@@ -59,4 +61,10 @@ export async function savedPositions(db: Database): Promise<Map<string, Position
     'SELECT name, next_offset AS offset, beat, beat_at_us AS beatAtUs FROM log_readers',
   );
   return new Map(readers.map(({ name, ...position }) => [name, position]));
+}
+
+/** Whether the latest holder of some lease does not know this version of the schema. That shows which release runs. */
+export async function hasReaderBefore(db: Database, version: number): Promise<boolean> {
+  const leases = await db.query<{ holder: string }>("SELECT holder FROM log_readers WHERE holder <> ''");
+  return leases.some(({ holder }) => Number(/^(\d+):/.exec(holder)?.[1] ?? 1) < version);
 }

@@ -1,5 +1,5 @@
 import { STATES, type Table, WRITE_KINDS } from '@dibs/contract';
-import { idFromHex, idToHex, type NameId } from '@dibs/names';
+import { idFromHex, idToHex, type NameId, type PackedIds } from '@dibs/names';
 import type { Details, NewRow, Row } from '@dibs/registry';
 import { z } from 'zod';
 import type { Value } from '../drivers/database';
@@ -7,7 +7,10 @@ import type { Value } from '../drivers/database';
 export const TABLES: Record<Table, string> = { names: 'username_index', history: 'name_history' };
 
 /** The tables whose changes go into a shard's change log. */
-export const LOGGED_TABLES = [TABLES.names, 'heartbeat'];
+export const LOGGED_TABLES = [TABLES.names, 'heartbeat', 'bulk_ids'];
+
+/** `names_by_change` keeps apart the few rows that the sweeper must visit. For the rest, NULL takes no room. */
+export const DUE = { never: 'due IS NULL', expiring: 'due = 1', pending: 'due = 2' };
 
 /** A name's row, as a query or the change log gives it: with the id in hexadecimal. */
 export const rowColumns = z
@@ -35,7 +38,7 @@ export const rowColumns = z
     lastWrite: columns.last_write,
     request: columns.request,
     details: JSON.parse(columns.details ?? '{}') as Details,
-    ...(columns.copied === 1 && { copied: true }),
+    ...(columns.copied > 0 && { copied: true }),
   }));
 
 /** The columns that a write chooses, in the order of `contentOf`. */
@@ -66,6 +69,9 @@ export function contentOf(row: NewRow): Value[] {
 
 export const COLUMNS = ['id', ...CONTENT, 'created_at_us', 'version'];
 
+/** What a copy of a row must keep, besides its id. */
+export const DATA = COLUMNS.filter((column) => column !== 'id' && column !== 'copied');
+
 /** The columns that can tell of a person. */
 export const PERSONAL = ['username', 'owner_id', 'details'];
 
@@ -78,4 +84,13 @@ export function selectRow(alias: string): string {
 
 export function idLiteral(id: NameId): string {
   return `x'${idToHex(id)}'`;
+}
+
+export function idIsAmong(hexIds: readonly string[]): string {
+  return `id IN (${hexIds.map((hex) => `x'${hex}'`).join()})`;
+}
+
+/** Of what a driver gives for a binary column. */
+export function packedIdsOf(bytes: Uint8Array): PackedIds {
+  return Buffer.from(bytes).toString('latin1') as PackedIds;
 }

@@ -8,7 +8,7 @@ const PAGE = 1000;
 const FROZEN_WAIT_MS = 50;
 const FROZEN_WAITS_MAX = 120;
 
-/** No router reads these. A mover that is still copying will find that its checksum differs, and start again. */
+/** No router reads these. A copy gets a new version, so that a mover that is still at work compares it again. */
 const LEFT_BEHIND: readonly SlotState[] = ['copying', 'moved'];
 
 /** Takes an owner out of the history, and out of the copies that slot moves left. Returns how many names it found. */
@@ -36,7 +36,7 @@ export async function eraseTraces(db: Database, fence: Fence, ownerId: string): 
         values,
       )) +
       (await db.run(
-        `UPDATE username_index SET ${blanks}, copied = 1 WHERE ${theirs} AND ${fence.rowsSlotIs(...LEFT_BEHIND)}`,
+        `UPDATE username_index SET ${blanks}, copied = 1, version = ${db.dialect.nowUs} WHERE ${theirs} AND ${fence.rowsSlotIs(...LEFT_BEHIND)}`,
         values,
       ));
     waits = changed > 0 ? 0 : waits + 1;

@@ -1,22 +1,33 @@
 import type { Table } from '@dibs/contract';
-import { idFromHex, idToHex, type NameId, slotOf } from '@dibs/names';
+import { ID_BYTES, idFromHex, idToHex, type NameId, type PackedIds, slotOf } from '@dibs/names';
 import {
   type HistoryPage,
   type NewRow,
-  type Overdue,
   type Page,
   type Replacement,
-  REQUEST_KEY_LENGTH,
   type Row,
   type Sighting,
   VERSION_AGE_MAX_US,
 } from '@dibs/registry';
-import DataLoader from 'dataloader';
 import type { Catalog } from '../catalog/catalog';
-import type { Database, Statement, Value } from '../drivers/database';
+import type { Database, Statement } from '../drivers/database';
 import { Fence, idIsIn } from '../slots/fence';
 import { rangesOf, type SlotRanges } from '../slots/slot-map';
-import { COLUMNS, CONTENT, contentOf, idLiteral, PERSONAL, rowColumns, selectRow, TABLES } from './columns';
+import {
+  COLUMNS,
+  CONTENT,
+  contentOf,
+  idLiteral,
+  packedIdsOf,
+  PERSONAL,
+  rowColumns,
+  selectRow,
+  TABLES,
+} from './columns';
+import { Loader } from './loader';
+import { OverdueRows } from './overdue';
+import { perTurn } from './per-turn';
+import { sightingsIn } from './sightings';
 
 const READ_BATCH = 128;
 const INSERT_BATCH = 32;
@@ -25,44 +36,17 @@ const REPLACE_BATCH = 125;
 /** One commit of many rows costs a shard little more than one of a single row, so a busy shard's inserts wait for company. */
 const INSERT_GATHER_MS = 6;
 
-/** The calls of one turn of the event loop share a statement; while another is running, those of `gatherMs` do. */
-function perTurn<In, Out>(
-  run: DataLoader.BatchLoadFn<In, Out>,
-  maxBatchSize: number,
-  gatherMs = 0,
-): DataLoader<In, Out> {
-  let running = 0;
-  const counted = async (all: readonly In[]): Promise<ArrayLike<Out | Error>> => {
-    running++;
-    try {
-      return await run(all);
-    } finally {
-      running--;
-    }
-  };
-  return new DataLoader(counted, {
-    cache: false,
-    maxBatchSize,
-    batchScheduleFn: (dispatch) =>
-      running > 0 && gatherMs > 0 ? setTimeout(dispatch, gatherMs) : setImmediate(dispatch),
-  });
-}
-
-/** A row to insert. The shard's time stands in for what it lacks. */
-type Insertion = NewRow & { readonly version?: number };
-
 /** The statements behind `NameStore`, for MySQL and SQLite alike. */
 export class Shard {
   readonly fence: Fence;
+  readonly overdue: OverdueRows;
+  readonly loaders: Record<Table, Loader>;
   private readonly reads = perTurn((ids: readonly NameId[]) => this.readAll(ids), READ_BATCH);
-  private readonly inserts = {
-    names: perTurn(
-      (rows: readonly Insertion[]) => this.insertAll('names', rows),
-      INSERT_BATCH,
-      INSERT_GATHER_MS,
-    ),
-    history: perTurn((rows: readonly Insertion[]) => this.insertAll('history', rows), INSERT_BATCH),
-  };
+  private readonly inserts = perTurn(
+    (rows: readonly NewRow[]) => this.insertAll(rows),
+    INSERT_BATCH,
+    INSERT_GATHER_MS,
+  );
   private readonly replacements = perTurn(
     (all: readonly Replacement[]) => this.replaceAll(all),
     REPLACE_BATCH,
@@ -75,6 +59,11 @@ export class Shard {
   ) {
     const { dialect } = db;
     this.fence = new Fence(db, catalog);
+    this.overdue = new OverdueRows(db, this.fence);
+    this.loaders = {
+      names: new Loader(db, this.fence, 'names'),
+      history: new Loader(db, this.fence, 'history'),
+    };
     // A slow rename may write its pending row after the owner was erased, so the history keeps none of its text.
     const archived = COLUMNS.map((column) =>
       PERSONAL.includes(column) ? `CASE WHEN n.state <> 'pending' THEN n.${column} END` : `n.${column}`,
@@ -82,7 +71,7 @@ export class Shard {
     this.sql = {
       // A slot that is not open gives a null version, which fails the statement.
       newRow: `(UNHEX(?), ${CONTENT.map(() => '?').join()}, COALESCE(?, ${dialect.nowUs}),
-        (SELECT COALESCE(?, ${dialect.stamp(dialect.nowUs)}) ${this.fence.ifSlotIs('open')}))`,
+        (SELECT ${dialect.stamp(dialect.nowUs)} ${this.fence.ifSlotIs('open')}))`,
       archive: `INSERT INTO name_history (${COLUMNS.join()}) SELECT ${archived.join()} FROM slots s, username_index n
         WHERE ${this.fence.slotIs('open')} AND n.id = UNHEX(?) AND n.version = ? AND ${dialect.nowUs} < ?
         ${dialect.lock('SHARE', 's')} ${dialect.lock('UPDATE', 'n')}`,
@@ -96,12 +85,8 @@ export class Shard {
   }
 
   async insert(row: NewRow): Promise<Row | undefined> {
-    const version = await this.inserts.names.load(row);
+    const version = await this.inserts.load(row);
     return version === undefined ? undefined : { ...row, createdAtUs: row.createdAtUs ?? version, version };
-  }
-
-  async restore(table: Table, row: Row): Promise<boolean> {
-    return (await this.inserts[table].load({ ...row, copied: true })) !== undefined;
   }
 
   async replace(previous: Row, next: Row): Promise<boolean> {
@@ -121,7 +106,8 @@ export class Shard {
     { limit, after, afterVersion = Number.MAX_SAFE_INTEGER, until, ownerId, locked, table = 'names' }: Page,
   ): Promise<Sighting<Row>[]> {
     const from = after ? idToHex(after) : '';
-    return this.select(
+    return sightingsIn(
+      this.fence,
       slots,
       `${TABLES[table]} WHERE id >= UNHEX(?) AND (id > UNHEX(?) OR version > ?) ${ownerId ? 'AND owner_id = ?' : ''}
       ${until ? `AND id <= ${idLiteral(until)}` : ''} ${locked ? "AND JSON_EXTRACT(details, '$.lock') IS NOT NULL" : ''}
@@ -134,64 +120,48 @@ export class Shard {
     id: NameId,
     { limit, before = Number.MAX_SAFE_INTEGER, requestKey }: HistoryPage,
   ): Promise<Row[]> {
-    const ofRequest = requestKey ? `AND SUBSTR(request, 1, ${REQUEST_KEY_LENGTH}) = ?` : '';
-    const found = await this.select(
+    // A fingerprint is its key's digest and then more of base64url, all of which sorts before a tilde.
+    const [index, ofRequest] = requestKey
+      ? [this.db.dialect.useIndex('history_by_request'), 'AND request BETWEEN ? AND ?']
+      : ['', ''];
+    const found = await sightingsIn(
+      this.fence,
       rangesOf([slotOf(id)]),
-      `name_history WHERE id = UNHEX(?) AND version < (SELECT version FROM username_index WHERE id = UNHEX(?))
+      `name_history ${index} WHERE id = UNHEX(?) AND version < (SELECT version FROM username_index WHERE id = UNHEX(?))
       AND version < ? ${ofRequest} ORDER BY version DESC LIMIT ${limit}`,
-      [idToHex(id), idToHex(id), before, ...(requestKey ? [requestKey] : [])],
+      [idToHex(id), idToHex(id), before, ...(requestKey ? [requestKey, `${requestKey}~`] : [])],
     );
     return found.map(({ row }) => row).sort((a, b) => b.version - a.version);
   }
 
-  async overdue({ pendingUs, expiredUs, limit }: Overdue): Promise<Sighting<Row>[]> {
-    const { dialect } = this.db;
-    const slots = rangesOf((await this.fence.heldSlots()).held);
-    const where = (condition: string): Promise<Sighting<Row>[]> =>
-      this.select(
-        slots,
-        `username_index ${dialect.useIndex('names_by_expiry')} WHERE ${condition} AND ${idIsIn(slots)} LIMIT ${limit}`,
-      );
-    return [
-      ...(await where(`state = 'pending' AND version < ${dialect.nowUs} - ${pendingUs}`)),
-      ...(await where(
-        `state IN ('reserved', 'held', 'free') AND expires_at_us < ${dialect.nowUs} - ${expiredUs}`,
-      )),
-    ];
-  }
-
-  /** Up to a `scanPage` of the slots' lowest ids that are not free. */
-  async idsIn(slots: SlotRanges, after: NameId | undefined): Promise<NameId[]> {
-    const { rows } = await this.fence.read(
+  /** A `scanPage` of the slots' lowest ids that are not free, and the highest of them if there may be more. */
+  async idsIn(slots: SlotRanges, after: NameId | undefined): Promise<{ ids: PackedIds; last?: NameId }> {
+    const { packedIds, scanPage } = this.db.dialect;
+    const { rows } = await this.fence.read<{ id: string; ids: Uint8Array }>(
       slots,
-      'HEX(n.id) AS id',
-      `username_index WHERE id > ${after ? idLiteral(after) : "x''"} AND ${idIsIn(slots)} AND state <> 'free' ORDER BY id LIMIT ${this.db.dialect.scanPage}`,
+      'n.last AS id, n.ids',
+      `(SELECT HEX(MAX(id)) AS last, ${packedIds} AS ids FROM (SELECT id FROM username_index
+        WHERE id > ${after ? idLiteral(after) : "x''"} AND ${idIsIn(slots)} AND state <> 'free' ORDER BY id LIMIT ${scanPage}) page) packed`,
     );
-    return rows.map((row) => idFromHex(row.id));
+    const [page] = rows;
+    const ids = packedIdsOf(page?.ids ?? new Uint8Array());
+    return page && ids.length === scanPage * ID_BYTES ? { ids, last: idFromHex(page.id) } : { ids };
   }
 
   /** For each row the shard's time, or undefined if it was there already. */
-  private async insertAll(table: Table, rows: readonly Insertion[]): Promise<(number | undefined | Error)[]> {
+  private async insertAll(rows: readonly NewRow[]): Promise<(number | undefined | Error)[]> {
     const stamp = await this.db.insertStamped(
-      `INSERT INTO ${TABLES[table]} (${COLUMNS.join()}) VALUES ${rows.map(() => this.sql.newRow).join()}`,
+      `INSERT INTO username_index (${COLUMNS.join()}) VALUES ${rows.map(() => this.sql.newRow).join()}`,
       // In one order, so that two statements do not wait for each other.
       rows
         .toSorted((a, b) => (a.id < b.id ? -1 : 1))
-        .flatMap((row) => [
-          idToHex(row.id),
-          ...contentOf(row),
-          row.createdAtUs ?? null,
-          row.version ?? null,
-          slotOf(row.id),
-        ]),
+        .flatMap((row) => [idToHex(row.id), ...contentOf(row), row.createdAtUs ?? null, slotOf(row.id)]),
     );
     if (typeof stamp === 'number') return rows.map(() => stamp);
     if (rows.length === 1) return [stamp === 'null' ? this.fence.refusal() : undefined];
     // One row failed them all, so each goes alone.
     return (
-      await Promise.all(
-        rows.map((row) => this.insertAll(table, [row]).catch((error: unknown) => error as Error)),
-      )
+      await Promise.all(rows.map((row) => this.insertAll([row]).catch((error: unknown) => error as Error)))
     ).flat();
   }
 
@@ -230,10 +200,5 @@ export class Shard {
     const { rows, nowUs } = await this.fence.read(rangesOf(ids.map(slotOf)), selectRow('n'), source);
     const byId = new Map(rows.map((columns) => rowColumns.parse(columns)).map((row) => [row.id, row]));
     return ids.map((id) => ({ row: byId.get(id), nowUs }));
-  }
-
-  private async select(slots: SlotRanges, source: string, values?: Value[]): Promise<Sighting<Row>[]> {
-    const { rows, nowUs } = await this.fence.read(slots, selectRow('n'), source, values);
-    return rows.map((columns) => ({ row: rowColumns.parse(columns), nowUs }));
   }
 }

@@ -1,5 +1,5 @@
 import type { Table } from '@dibs/contract';
-import { type NameId, slotOf } from '@dibs/names';
+import { type NameId, type PackedIds, SLOT_COUNT, slotOf } from '@dibs/names';
 import {
   type HistoryPage,
   type NameStore,
@@ -61,11 +61,13 @@ export class ShardedStore implements NameStore {
   }
 
   restore(table: Table, row: Row): Promise<boolean> {
-    return this.router.on(slotOf(row.id), (shard) => shard.restore(table, row));
+    return this.router.on(slotOf(row.id), (shard) => shard.loaders[table].load(row));
   }
 
   async list(page: Page): Promise<Sighting<Row>[]> {
-    const found = await this.router.onAll((shard, slots) => shard.list(slots, page));
+    const found = page.ownerId
+      ? await this.router.onAll((shard, slots) => shard.list(slots, page))
+      : await this.inSlotOrder(page);
     return found
       .flat()
       .sort(({ row: a }, { row: b }) => (a.id === b.id ? a.version - b.version : a.id < b.id ? -1 : 1))
@@ -99,21 +101,35 @@ export class ShardedStore implements NameStore {
   }
 
   async overdue(since: Overdue): Promise<Sighting<Row>[]> {
-    const found = [...this.router.shards].map((shard) => shard.overdue(since).catch(onlyUnavailable));
+    const found = [...this.router.shards].map((shard) => shard.overdue.find(since).catch(onlyUnavailable));
     return (await Promise.all(found)).flatMap((rows) => (rows instanceof Unavailable ? [] : rows));
   }
 
   /** Each page is routed by itself, so a scan follows a slot that moves. */
-  async *idsIn(firstSlot: number, lastSlot: number): AsyncIterable<readonly NameId[]> {
+  async *idsIn(firstSlot: number, lastSlot: number): AsyncIterable<PackedIds> {
     for (let slot = firstSlot, after: NameId | undefined; slot <= lastSlot;) {
-      const { ids, end, page } = await this.router.onRange(slot, lastSlot, async (shard, end) => ({
-        ids: await shard.idsIn([[slot, end]], after),
+      const { ids, last, end } = await this.router.onRange(slot, lastSlot, async (shard, end) => ({
+        ...(await shard.idsIn([[slot, end]], after)),
         end,
-        page: shard.db.dialect.scanPage,
       }));
       yield ids;
-      after = ids.length < page ? undefined : ids.reduce((a, b) => (a > b ? a : b));
-      slot = after ? slotOf(after) : end + 1;
+      after = last;
+      slot = last ? slotOf(last) : end + 1;
     }
+  }
+
+  /** Slots are ranges of ids, so a page needs only the shards that hold its own. */
+  private async inSlotOrder(page: Page): Promise<Sighting<Row>[][]> {
+    const parts: Sighting<Row>[][] = [];
+    const lastSlot = page.until ? slotOf(page.until) : SLOT_COUNT - 1;
+    for (let slot = page.after ? slotOf(page.after) : 0, { limit } = page; slot <= lastSlot && limit > 0;) {
+      const { rows, end } = await this.router.onRange(slot, lastSlot, async (shard, end) => ({
+        rows: await shard.list([[slot, end]], { ...page, limit }),
+        end,
+      }));
+      parts.push(rows);
+      [slot, limit] = [end + 1, limit - rows.length];
+    }
+    return parts;
   }
 }

@@ -1,4 +1,4 @@
-import { idOf, type NameId, Policy, SLOT_COUNT, slotOf } from '@dibs/names';
+import { idOf, type NameId, Policy, SLOT_COUNT, slotOf, unpackIds } from '@dibs/names';
 import { Ledger, type NewRow, PAGE_MAX, Registry, type Row, Unavailable } from '@dibs/registry';
 import { readConfig } from '@dibs/settings';
 import { type Catalog, setUpShards } from '../catalog/catalog';
@@ -56,7 +56,7 @@ export function statementsContract(open: () => Promise<Database[]>) {
   const oneWinner = [...Array(49).fill('taken'), 'written'];
   const scan = async (first: number, last = first) => {
     const ids: NameId[] = [];
-    for await (const page of store.idsIn(first, last)) ids.push(...page);
+    for await (const page of store.idsIn(first, last)) ids.push(...unpackIds(page));
     return ids;
   };
 
@@ -168,12 +168,15 @@ export function statementsContract(open: () => Promise<Database[]>) {
   test("a scan gives a slot's ids to its very edges, across pages, without free rows", async () => {
     const slot = SLOT_COUNT - 2;
     const hex = (n: number) => `ffe${n.toString(16).padStart(29, '0')}`;
-    const inSlot = [...Array.from({ length: 10_001 }, (_, n) => hex(n)), 'ffe'.padEnd(32, 'f')];
+    const inSlot = [
+      ...Array.from({ length: shards[0]!.dialect.scanPage + 1 }, (_, n) => hex(n)),
+      'ffe'.padEnd(32, 'f'),
+    ];
     const values = [...inSlot, 'ffd'.padEnd(32, 'f'), 'fff'.padEnd(32, '0')].map(
       (one) => `(x'${one}', 'active', 1, 1, 'import')`,
     );
     await shards.at(-1)!.run(`INSERT INTO username_index (id, state, created_at_us, version, last_write)
-      VALUES ${values.join()}, (x'${hex(20_000)}', 'free', 1, 1, 'import')`);
+      VALUES ${values.join()}, (x'${hex(99_999)}', 'free', 1, 1, 'import')`);
 
     const ids = await scan(slot);
     expect(ids.map((one) => Buffer.from(one, 'latin1').toString('hex')).sort()).toEqual(inSlot);
@@ -206,7 +209,7 @@ export function statementsContract(open: () => Promise<Database[]>) {
       for (const call of [
         () => store.read(id('maple')),
         () => store.insert(row('maple')),
-        () => store.overdue({ pendingUs: 0, expiredUs: 0, limit: 1 }),
+        () => store.list({ limit: 1 }),
       ]) {
         const error = await call().then(
           () => undefined,
@@ -219,6 +222,63 @@ export function statementsContract(open: () => Promise<Database[]>) {
       }
     },
   );
+
+  test('the sweeper reaches an expired row behind any number of holds, and only that', async () => {
+    const hex = (n: number) => `fff${n.toString(16).padStart(29, '0')}`;
+    const holds = Array.from(
+      { length: 12_000 },
+      (_, n) => `(x'${hex(n)}', 'held', ${n === 11_000 ? 1 : 9e15}, 1, ${n}, 'release')`,
+    );
+    await shards
+      .at(-1)!
+      .run(
+        `INSERT INTO username_index (id, state, expires_at_us, created_at_us, version, last_write) VALUES ${holds.join()}`,
+      );
+    const versions = [];
+    for (let call = 0; call < 6; call++)
+      versions.push(
+        (await store.overdue({ kind: 'expired', forUs: 0, limit: 10 })).map(({ row }) => row.version),
+      );
+    expect(versions).toEqual([[], [], [11_000], [], [], [11_000]]);
+  });
+
+  test('rows that are loaded together each say whether they were new, and are stored as given', async () => {
+    const made = (key: string, version = 5): Row => ({
+      ...row(key, { ownerId: `'"\\ 😀${key}`, details: { renamedTo: '枫' } }),
+      createdAtUs: 3,
+      version,
+    });
+    expect(await store.restore('names', made('oak'))).toBe(true);
+    expect(
+      await Promise.all(
+        [made('oak', 6), made('elm'), made('elm', 6)].map((one) => store.restore('names', one)),
+      ),
+    ).toEqual([false, true, false]);
+    expect(
+      await Promise.all([1, 2, 1].map((version) => store.restore('history', made('elm', version)))),
+    ).toEqual([true, true, false]);
+    expect((await store.read(id('elm'))).row).toEqual({ ...made('elm'), copied: true });
+    await setSlots("state = 'frozen'");
+    await expect(store.restore('names', made('ash'))).rejects.toThrow(Unavailable);
+  });
+
+  test('a schema that a later release has only added to is used, and an interrupted upgrade is finished', async () => {
+    await Promise.all(
+      shards.map((db) =>
+        db.run('DELETE FROM upgrades').then(() => db.run('DELETE FROM migrations WHERE version > 1')),
+      ),
+    );
+    expect(await setUpShards(shards)).toEqual(catalog);
+    expect(await shards[0]!.query('SELECT version FROM migrations ORDER BY version')).toEqual([
+      { version: 1 },
+      { version: 4 },
+    ]);
+
+    await shards[0]!.run('ALTER TABLE username_index ADD COLUMN later BIGINT');
+    await shards[0]!.run('INSERT INTO upgrades (version) VALUES (99)');
+    expect(await setUpShards(shards)).toEqual(catalog);
+    expect(await outcomesOfRivals('maple')).toEqual(oneWinner);
+  });
 
   test('replacements that share a transaction each get their own answer', async () => {
     const rows = await Promise.all(

@@ -2,10 +2,11 @@ import { SetupError } from '@dibs/runtime';
 import { provision, readCopy } from '../catalog/catalog';
 import { type Position, rosterOf, storedUrl } from '../catalog/roster';
 import { type Cluster, type ClusterShard, createDatabase } from '../cluster';
-import { BUDGETS, MysqlDatabase } from '../drivers/mysql';
+import { BUDGETS } from '../drivers/budgets';
+import { MysqlDatabase } from '../drivers/mysql';
 import { requireSoundSettings } from '../drivers/server-settings';
 import { Heartbeat } from '../log/heartbeat';
-import { upgradeSchema } from '../schema';
+import { upgradeSchema } from '../upgrade';
 
 /**
  * Makes a database a shard that holds no slot yet, and returns its number. `startLog` makes its topic and connector.

@@ -1,96 +1,115 @@
-import { VERSION_AGE_MAX_US } from '@dibs/registry';
-import type { Value } from '../drivers/database';
-import { COLUMNS, TABLES } from '../names/columns';
-import { idIsIn, type SlotState } from '../slots/fence';
+import { isDeepStrictEqual } from 'node:util';
+import type { Table } from '@dibs/contract';
+import pMap from 'p-map';
+import { idIsAmong } from '../names/columns';
+import { idIsIn } from '../slots/fence';
+import { differences, sumsOf } from './digests';
+import { type Pace, pagesOf, writePage } from './pages';
+import { SlotChanges } from './slot-changes';
 import type { StampedSlots } from './stamped-slots';
 
-const PAGE = 500;
-const DELETE_PAGE = 5000;
-const DATA = COLUMNS.filter((column) => column !== 'id' && column !== 'copied');
+/** While one page is written, the one before is compared and the next is read. */
+const PAGES_AT_ONCE = 3;
+const IDS_AT_ONCE = 500;
 
-type Stored = Record<string, Value> & { id: string; version: number };
-
-export interface SlotSum {
-  readonly slot: number;
-  readonly names: number;
-  readonly checksum: string;
+function chunksOf<T>(all: Iterable<T>): T[][] {
+  const [rest, chunks] = [[...all], [] as T[][]];
+  while (rest.length > 0) chunks.push(rest.splice(-IDS_AT_ONCE));
+  return chunks;
 }
 
-/** Deletes a shard's rows in slots that it does not hold. */
-export async function empty(side: StampedSlots, state: SlotState): Promise<void> {
-  for (const table of Object.values(TABLES)) {
-    const rows = `FROM ${table} WHERE ${idIsIn(side.slots)}`;
-    while ((await side.shard.db.query(`SELECT 1 ${rows} LIMIT 1`)).length > 0)
-      await side.while([state], [`DELETE ${rows} ORDER BY id LIMIT ${DELETE_PAGE}`]);
-  }
-}
-
-/** A count and an order-free digest of each slot's rows and history, made by the shard itself. */
-export async function sumsOf({ shard: { db }, slots }: StampedSlots): Promise<SlotSum[]> {
-  const digests = (table: string, names: number): string =>
-    `SELECT ${db.dialect.slotOfId} AS slot, ${names} AS names,
-      CAST(CONV(LEFT(SHA2(JSON_ARRAY(${names}, HEX(id), ${DATA.join()}), 256), 16), 16, 10) AS UNSIGNED) AS digest
-    FROM ${table} WHERE ${idIsIn(slots)}`;
-  return db.query(
-    `SELECT slot, CAST(SUM(names) AS SIGNED) AS names, HEX(BIT_XOR(digest)) AS checksum
-    FROM (${digests(TABLES.names, 1)} UNION ALL ${digests(TABLES.history, 0)}) digests GROUP BY slot ORDER BY slot`,
-  );
-}
-
-/** Copies slots while they are written to, and later what changed meanwhile. */
+/** Copies slots while they are written to. Each page is verified at once, so later only what has changed needs to be. */
 export class Copy {
-  /** The versions that were copied of rows that are new enough to be listed again. */
-  private readonly recent = new Map<string, number>();
-  private sinceUs = 0;
+  /** By slot, of the source's pages as they were verified. */
+  readonly sums = new Map<number, { names: number; checksum: bigint }>();
+  /** Names that differed, and have not been found equal since. */
+  private unverified = new Set<string>();
+  /** Each look at the changes repeats the last minute's. */
+  private readonly listed = new Set<string>();
+  private readonly changes: SlotChanges[];
 
   constructor(
     private readonly source: StampedSlots,
     private readonly target: StampedSlots,
-  ) {}
-
-  /** `pace` is told of each page, and may wait. */
-  async all(pace: (rows: number) => Promise<void>): Promise<void> {
-    this.sinceUs = (await this.source.shard.heartbeat.read()).nowUs - VERSION_AGE_MAX_US;
-    await this.where(idIsIn(this.source.slots), pace);
+  ) {
+    // Only an erase writes to the target's copy.
+    this.changes = [
+      new SlotChanges(source, ['open', 'frozen']),
+      new SlotChanges(target, ['copying', 'ready']),
+    ];
   }
 
-  async changes(): Promise<void> {
-    const listed = await this.source.shard.db.query<Stored>(
-      `SELECT HEX(id) AS id, version FROM ${TABLES.names} WHERE ${idIsIn(this.source.slots)} AND version >= ${this.sinceUs}`,
+  async all(pace: Pace): Promise<void> {
+    await this.newlyChanged();
+    await pMap(
+      pagesOf(this.source, 'names', idIsIn(this.source.slots)),
+      async (page) => {
+        await writePage(this.target, page);
+        await pace(page.count);
+        await this.copy('history', page.range, pace);
+        await this.verify(page.range);
+      },
+      { concurrency: PAGES_AT_ONCE },
     );
-    const changed = listed.filter(({ id, version }) => this.recent.get(id) !== version);
-    if (changed.length > 0) await this.where(`id IN (${changed.map(({ id }) => `x'${id}'`).join()})`);
   }
 
-  private async where(condition: string, pace?: (rows: number) => Promise<void>): Promise<void> {
-    // History goes second: a row that is replaced in between is then a change.
-    for (const table of [TABLES.names, TABLES.history]) {
-      const order = table === TABLES.names ? 't.id' : 't.id, t.version';
-      for (let after = ''; ;) {
-        const rows = await this.source.shard.db.query<Stored>(
-          `SELECT HEX(t.id) AS id, ${DATA.join()} FROM ${table} t WHERE ${condition} ${after} ORDER BY ${order} LIMIT ${PAGE}`,
-        );
-        const last = rows.at(-1);
-        if (!last) break;
-        await this.write(table, rows);
-        await pace?.(rows.length);
-        if (rows.length < PAGE) break;
-        after = `AND t.id >= x'${last.id}' AND (t.id > x'${last.id}' OR version > ${last.version})`;
-      }
+  /** Copies what has changed since the last call, or since the copy began. Returns how many names it compared. */
+  async catchUp(): Promise<number> {
+    const suspects = new Set([...this.unverified, ...(await this.newlyChanged())]);
+    this.unverified = new Set();
+    for (const ids of chunksOf(suspects)) await this.mend(idIsAmong(ids));
+    return suspects.size;
+  }
+
+  /** For when neither side can change any more. */
+  async isWhole(): Promise<boolean> {
+    await this.catchUp();
+    for (const ids of chunksOf(this.unverified)) {
+      const { missing, extra } = await differences(
+        this.source.shard.db,
+        this.target.shard.db,
+        idIsAmong(ids),
+      );
+      if (missing.length + extra.length > 0) return false;
+    }
+    return true;
+  }
+
+  private async newlyChanged(): Promise<string[]> {
+    const changes = (await Promise.all(this.changes.map((one) => one.next()))).flat();
+    const fresh = changes.filter(({ id, version }) => !this.listed.has(`${id} ${version}`));
+    for (const { id, version } of fresh) this.listed.add(`${id} ${version}`);
+    return fresh.map(({ id }) => id);
+  }
+
+  private async verify(range: string): Promise<void> {
+    const [wanted, copied] = await Promise.all([
+      sumsOf(this.source.shard.db, range),
+      sumsOf(this.target.shard.db, range),
+    ]);
+    if (!isDeepStrictEqual(wanted, copied)) await this.mend(range);
+    for (const { slot, names, checksum } of wanted) {
+      const sum = this.sums.get(slot) ?? { names: 0, checksum: 0n };
+      this.sums.set(slot, { names: sum.names + names, checksum: sum.checksum ^ BigInt(`0x${checksum}`) });
     }
   }
 
-  /** The rows go through the target's binlog, so its heartbeats vouch for them; the flag keeps them from making events. */
-  private async write(table: string, rows: readonly Stored[]): Promise<void> {
-    const one = `(UNHEX(?), ${DATA.map(() => '?').join()}, 1)`;
-    await this.target.while(
-      ['copying'],
-      [
-        `REPLACE INTO ${table} (id, ${DATA.join()}, copied) VALUES ${rows.map(() => one).join()}`,
-        rows.flatMap((row) => [row.id, ...DATA.map((column) => row[column] ?? null)]),
-      ],
-    );
-    if (table !== TABLES.names) return;
-    for (const { id, version } of rows) if (version >= this.sinceUs) this.recent.set(id, version);
+  private async mend(condition: string): Promise<void> {
+    const { missing, extra } = await differences(this.source.shard.db, this.target.shard.db, condition);
+    for (const { hex } of [...missing, ...extra]) this.unverified.add(hex);
+    for (const rows of chunksOf(missing.filter(({ source }) => source === 'names')))
+      await this.copy('names', idIsAmong(rows.map(({ hex }) => hex)));
+    for (const rows of chunksOf(missing.filter(({ source }) => source === 'history')))
+      await this.copy(
+        'history',
+        rows.map(({ hex, version }) => `(id = x'${hex}' AND version = ${version})`).join(' OR '),
+      );
+  }
+
+  private async copy(table: Table, condition: string, pace?: Pace): Promise<void> {
+    for await (const page of pagesOf(this.source, table, condition)) {
+      await writePage(this.target, page);
+      await pace?.(page.count);
+    }
   }
 }

@@ -1,13 +1,14 @@
 // Real shards, without their logs. The mover runs in this process, so that a test can stop it at any statement.
 import { fill, Segment } from '@dibs/filter';
-import { idOf, type NameId, slotOf } from '@dibs/names';
+import { idOf, type NameId, type PackedIds, slotOf, unpackIds } from '@dibs/names';
 import { useCasesOn } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
 import { eventually, unusedShardUrls } from '@dibs/testing';
 import pMap from 'p-map';
 import { type Cluster, joinCluster, setUpCluster } from '../cluster';
-import { BUDGETS, MysqlDatabase } from '../drivers/mysql';
+import { BUDGETS } from '../drivers/budgets';
+import { MysqlDatabase } from '../drivers/mysql';
 import { addShard } from './add-shard';
 import { heal } from './healer';
 import { moveSlots } from './mover';
@@ -134,6 +135,38 @@ test('a mover that stops at any step loses nothing, whether it wakes after a hea
   }
 });
 
+test('a copy that an erase has blanked, or that lacks an erase, is made whole before the slot moves', async () => {
+  const { cluster, registry, nameIn, id } = await open(2);
+  const [kept, erased] = [nameIn(0), nameIn(0)];
+  await registry.register(kept, { ownerId: 'ann' });
+  await registry.register(erased, { ownerId: 'gone' });
+  await registry.release(erased, { ownerId: 'gone', hold: false });
+  await registry.register(erased, { ownerId: 'bob' });
+  for (const shard of cluster.shards) await StampedSlots.stamp(shard, 1);
+  const [source, target] = cluster.shards.map((shard) => new StampedSlots(shard, [[0, 0]], 1)) as [
+    StampedSlots,
+    StampedSlots,
+  ];
+
+  // The history is read before its erase, and written after.
+  const write = target.while.bind(target);
+  target.while = async (states, ...statements) => {
+    if (statements[0]?.[0].startsWith('REPLACE INTO name_history')) await registry.erase('gone');
+    return write(states, ...statements);
+  };
+  // An erase dies between its pass over the copies and its pass over the names.
+  const change = source.change.bind(source);
+  source.change = async (from, to, more) => {
+    if (to === 'frozen') await cluster.store.eraseTraces('ann');
+    return change(from, to, more);
+  };
+  await moveSlots(source, target, async () => undefined);
+
+  expect(await holdersOf(cluster, 0)).toEqual(['1 open']);
+  expect((await cluster.store.read(id(kept))).row).toMatchObject({ username: kept, ownerId: 'ann' });
+  expect(JSON.stringify(await everywhere(cluster, 'SELECT * FROM name_history'))).not.toContain('gone');
+});
+
 test('a freeze waits for a write that has passed the fence, which is then copied', async () => {
   const { cluster, registry, nameIn, id } = await open(2);
   const name = nameIn(0);
@@ -168,7 +201,7 @@ test('a rollback keeps the writes made since, a scan during moves misses no name
     let moving = true;
     const segment = new Segment(1 << 20);
     const scanned = new Set<NameId>();
-    Object.assign(segment, { add: (one: NameId) => scanned.add(one) });
+    Object.assign(segment, { add: (ids: PackedIds) => unpackIds(ids).forEach((one) => scanned.add(one)) });
     void move.finally(() => (moving = false));
     const missed = [];
     while (moving) {

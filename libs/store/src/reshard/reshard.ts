@@ -1,22 +1,18 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReshardStatus } from '@dibs/contract';
 import type { SharedDocument } from '@dibs/registry';
 import { type Roster, rosterOf } from '../catalog/roster';
 import type { Cluster, ClusterShard } from '../cluster';
+import { untilLogsKeepUp } from '../log/pace';
 import { untilReadersPass } from '../log/passed';
 import type { SlotState } from '../slots/fence';
-import { rangesOf, slotsIn } from '../slots/slot-map';
-import { empty } from './copy';
+import { slotsIn } from '../slots/slot-map';
 import { heal } from './healer';
 import { differing, evenLayout, type Layout, type Move, movesBetween } from './layout';
-import { type Moved, moveSlots } from './mover';
+import { empty } from './pages';
+import { movePairs } from './pairs';
 import { type Progress, progress } from './progress';
 import { StampedSlots } from './stamped-slots';
 import { bytesOf, layoutOf, namesPerSlot, slotsInStates } from './survey';
-
-/** A group is frozen for as long as its checksums take. */
-const GROUP_NAMES = 1000;
-const GROUP_SLOTS_MAX = 128;
 
 export interface RunOptions {
   readonly drain?: readonly number[] | undefined;
@@ -95,16 +91,19 @@ export class Reshard {
     const { run, current } = await this.takeOver();
     const { shards } = this.cluster;
     await untilReadersPass(shards, this.readerWaitMs);
-    for (const [done, shard] of shards.entries()) {
+    let done = 0;
+    const clear = async (shard: ClusterShard): Promise<void> => {
       const states: SlotState[] = ['copying', 'ready', 'moved'];
       const old = new StampedSlots(shard, await slotsInStates(shard, states), run);
       if (old.slots.length > 0) {
         await old.change(states, 'moved');
-        await empty(old, 'moved');
+        await empty(old, 'moved', () => untilLogsKeepUp([shard]));
         await old.change(['moved'], 'absent');
       }
-      onProgress?.(done + 1, shards.length);
-    }
+      done++;
+      onProgress?.(done, shards.length);
+    };
+    await Promise.all(shards.map(clear));
     const { drained } = await this.amend(run, ({ drained }) => ({ drained }));
     // The first shard still decides the catalog's changes.
     const retiring = drained.filter((number) => number !== 0 && !current.includes(number));
@@ -139,30 +138,19 @@ export class Reshard {
   ): Promise<RunResult> {
     const remaining = differing(current, wanted);
     const total = Math.max(0, remaining - Math.floor(differing(start, wanted) * (1 - percent / 100)));
-    const pace = async (rows: number): Promise<void> => {
-      await Promise.all([this.cluster.pace(), rate && sleep((1000 * rows) / rate)]);
-    };
-    const groups: Moved[] = [];
-    let done = 0;
     const moves = movesBetween(current, wanted);
     await untilReadersPass(await this.overwrittenBy(moves), this.readerWaitMs);
-    for (const { from, to, slots } of moves) {
-      const size = Math.min(
-        GROUP_SLOTS_MAX,
-        Math.ceil(GROUP_NAMES / (1 + (await namesPerSlot(this.shard(from), slots)))),
-      );
-      for (
-        const waiting = slotsIn(slots).slice(0, total - done);
-        waiting.length > 0;
-        onProgress?.(done, total)
-      ) {
-        const group = waiting.splice(0, size);
-        const side = (number: number): StampedSlots =>
-          new StampedSlots(this.shard(number), rangesOf(group), run);
-        groups.push(await moveSlots(side(from), side(to), pace));
-        done += group.length;
-      }
-    }
+    let [left, done] = [total, 0];
+    const pairs = moves.flatMap(({ from, to, ...move }) => {
+      const slots = slotsIn(move.slots).slice(0, left);
+      left -= slots.length;
+      return slots.length > 0 ? { from: this.shard(from), to: this.shard(to), slots } : [];
+    });
+    const onMoved = (slots: number): void => {
+      done += slots;
+      onProgress?.(done, total);
+    };
+    const groups = await movePairs(pairs, run, { rate, onMoved });
     const pauses = groups.map(({ pauseMs }) => Math.round(pauseMs)).sort((a, b) => a - b);
     return {
       slots: done,

@@ -24,7 +24,6 @@ export function passOf({ registryId, salt }: Identity): string {
 interface Found {
   now_us: number;
   slots_held: number;
-  id: string | null;
 }
 
 /**
@@ -71,13 +70,13 @@ export class Fence {
   }
 
   /** Reads `columns` of the rows `n` that `source` selects, the fence and the clock, all from one view of the shard. */
-  async read(
+  async read<Columns extends { id: string }>(
     slots: SlotRanges,
     columns: string,
     source: string,
     values?: Value[],
-  ): Promise<{ rows: { id: string }[]; nowUs: number }> {
-    const found = await this.db.query<Found>(
+  ): Promise<{ rows: Columns[]; nowUs: number }> {
+    const found = await this.db.query<Found & Columns>(
       `SELECT fence.now_us, fence.slots_held, ${columns}
       FROM (SELECT ${this.db.dialect.nowUs} AS now_us, COUNT(*) AS slots_held FROM slots s
         WHERE ${slotIsIn(slots)} AND ${this.isOurs} AND s.state IN ('open', 'frozen')) fence
@@ -88,7 +87,7 @@ export class Fence {
     if (fence?.slots_held !== slotsIn(slots).length) throw this.refusal();
     // With no row to join, HEX(NULL) is null in MySQL and empty in SQLite.
     return {
-      rows: found.filter((row): row is Found & { id: string } => Boolean(row.id)),
+      rows: found.filter((row) => row.id),
       nowUs: fence.now_us,
     };
   }

@@ -1,0 +1,32 @@
+import { type Change, changedSince } from '../names/written-since';
+import { idIsIn, type SlotState } from '../slots/fence';
+import type { StampedSlots } from './stamped-slots';
+
+/** Follows the writes to some slots of one shard. */
+export class SlotChanges {
+  private previous: { nowUs: number; at: number } | undefined;
+
+  constructor(
+    private readonly side: StampedSlots,
+    private readonly states: readonly SlotState[],
+  ) {}
+
+  /** Every name that was written since the previous call began, and some that were written before. */
+  async next(): Promise<Change[]> {
+    const { db } = this.side.shard;
+    const [{ nowUs } = { nowUs: 0 }] = await db.query<{ nowUs: number }>(
+      `SELECT ${db.dialect.nowUs} AS nowUs`,
+    );
+    const now = { nowUs, at: performance.now() };
+    const { previous = now } = this;
+    // This waits for the writes that have passed the fence, however slow, so that none commits unseen with an old version.
+    await this.side.while(this.states);
+
+    // The second is the earlier one if the shard's clock was set back.
+    const sinceUs = Math.min(previous.nowUs, nowUs - Math.ceil(1000 * (now.at - previous.at)));
+    const pages: Change[][] = [];
+    for await (const page of changedSince(db, sinceUs, idIsIn(this.side.slots))) pages.push(page);
+    this.previous = now;
+    return pages.flat();
+  }
+}
