@@ -32,6 +32,7 @@ const lean = {
 const drivers = {
   'mysql2*': ['store', 'importer'],
   libsql: ['store', 'importer'],
+  'pg*': ['importer'],
   kafkajs: ['changes'],
   '@aws-sdk/*': ['snapshots'],
   '@nestjs/*': ['server', 'changes'],

@@ -37,6 +37,7 @@ await Promise.all([
       bench: 'tools/bench/src/main.ts',
       baseline: 'tools/bench/src/baseline-server.ts',
       chaos: 'tools/chaos/src/main.ts',
+      fuzz: 'tools/chaos/src/fuzz.ts',
       unicode: 'tools/unicode/src/main.ts',
       test: 'tools/testing/src/main.ts',
     },

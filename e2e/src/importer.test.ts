@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createLog, Runtime } from '@dibs/runtime';
 import { CLI } from '@dibs/stack';
-import { eventually, launch, temporaryFolder } from '@dibs/testing';
+import { eventually, hasPostgres, launch, postgresServer, temporaryFolder } from '@dibs/testing';
 import { parse } from 'csv-parse/sync';
+import { execa } from 'execa';
+import pg from 'pg';
 import { problem } from './api';
 import { embedded, type Site } from './site';
 
@@ -85,17 +88,20 @@ test('an import that is killed goes on where it stopped, and leaves nothing behi
   const work = temporaryFolder();
   const args = [
     'import',
-    file('big.csv', csv(Array.from({ length: 15_000 }, (_, n) => `name${1e5 + n},${n},`))),
+    file('big.csv', csv(Array.from({ length: 60_000 }, (_, n) => `name${1e5 + n},${n},`))),
     '--work-dir',
     work.path,
   ];
   const first = launch(CLI, args, site.environment);
-  await eventually(async () => expect((await site.lookUp('name106000')).status).toBe(200));
+  const names = Array.from({ length: 100 }, (_, n) => `name${1e5 + n}`);
+  await eventually(async () =>
+    expect((await site.checkAll(names)).filter(({ available }) => !available).length).toBeGreaterThan(30),
+  );
   await first.stop('SIGKILL');
   const { resumed, imported, alreadyThere } = await site.json(...args);
-  expect([resumed, imported + alreadyThere, alreadyThere < 5000, readdirSync(work.path)]).toEqual([
+  expect([resumed, imported + alreadyThere, alreadyThere <= 8000, readdirSync(work.path)]).toEqual([
     true,
-    15_000,
+    60_000,
     true,
     [],
   ]);
@@ -192,8 +198,118 @@ test('a row with a bad date is imported undated, and unreadable rows hold a migr
   expect((await site.json('migration', 'finish')).mode).toBe('normal');
 });
 
+test('how a source was read is shown before the first write, and a doubt stops the import with nothing stored', async () => {
+  const source = 'e2e/fixtures/imports/soft-deleted.csv';
+  expect(await site.cli('import', source)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('--deleted-field deleted_at'),
+  });
+  expect((await site.lookUp('maple_fox')).status).toBe(404);
+
+  const flags = ['--deleted-field', 'deleted_at'];
+  expect((await site.cli('import', source, ...flags, '--dry-run')).stdout).toMatch(
+    /comma-separated text; rows: 2[^]*owner +id\n[^]*line 3: maple_fox belongs to 101, since 2019-03-04T05:06:07.000Z\n2 rows: 1 imported/,
+  );
+  const { stdout, stderr } = await site.cli('import', source, ...flags, '--json');
+  const fields = { username: 'username', owner: 'id', created: 'created_at', deleted: 'deleted_at' };
+  expect(JSON.parse(stderr)).toMatchObject({ sources: [{ fields, examples: [{ ownerId: '101' }] }] });
+  expect(JSON.parse(stdout)).toMatchObject({ rows: 2, imported: 1, deleted: 1, ...JSON.parse(stderr) });
+  expect(await site.json('verify', source, ...flags)).toMatchObject({ clean: true, sources: [{ fields }] });
+});
+
+test('importers that run at once, on parts of a source or on separate files, agree on the winners and report every loser', async () => {
+  const rowsOf = (stem: string) =>
+    Array.from({ length: 900 }, (_, n) => `${stem}_${n % 300},${n},${2000 + ((n * 7) % 11)}-01-01`);
+  const oldest = (rows: string[]) =>
+    Object.fromEntries(
+      rows.map((row) => row.split(',')).sort((a, b) => b[2]!.localeCompare(a[2]!) || +b[1]! - +a[1]!),
+    );
+  const whole = file('whole.csv', csv(rowsOf('oak')));
+  const runs = [
+    ...[1, 2, 3].map((part) => [whole, '--part', `${part}/3`]),
+    ...[0, 1, 2].map((part) => [
+      file(`part${part}.csv`, csv(rowsOf('elm').slice(300 * part, 300 * part + 300))),
+    ]),
+  ];
+  const results = await Promise.all(
+    runs.map((args, at) => site.json('import', ...args, '--report', file(`report${at}.csv`))),
+  );
+  expect(results.reduce((sum, { rows }) => sum + rows, 0)).toBe(1800);
+
+  const stored = (await site.cli('export')).stdout
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter(({ nameId }) => nameId);
+  const winners = oldest([...rowsOf('oak'), ...rowsOf('elm')]);
+  expect(Object.fromEntries(stored.map(({ username, ownerId }) => [username, ownerId]))).toEqual(winners);
+  const reported = runs.flatMap(
+    (_, at) =>
+      parse(readFileSync(join(folder.path, `report${at}.csv`)), { bom: true, columns: true }) as any[],
+  );
+  expect(reported.map((row) => `${row.username},${row.owner_id}`).sort()).toEqual(
+    [...rowsOf('oak'), ...rowsOf('elm')]
+      .map((row) => row.split(','))
+      .filter(([name, owner]) => winners[name!] !== owner)
+      .map(([name, owner]) => `${name},${owner}`)
+      .sort(),
+  );
+  const offers = reported
+    .filter(({ username }) => username.startsWith('oak'))
+    .map(({ suggestion }) => suggestion);
+  expect(new Set(offers).size).toBe(600);
+});
+
+(hasPostgres || process.env.CI ? test : test.skip)(
+  'a PostgreSQL table is read whole, with its ids exact and its times in any zone',
+  async () => {
+    const runtime = new Runtime(createLog('test', 'silent'));
+    try {
+      const url = await postgresServer(runtime);
+      const db = new pg.Client(url);
+      await db.connect();
+      await db.query(`CREATE SCHEMA auth; CREATE TABLE auth."Users" (id bigint, "userName" text, created_at timestamptz, deleted boolean);
+      INSERT INTO auth."Users" VALUES (9223372036854775807, '李四', '2020-01-02 03:04:05.25-05', false), (2, 'NULL', NULL, false), (3, 'gone', NULL, true);
+      INSERT INTO auth."Users" SELECT n, 'name' || n FROM generate_series(10, 2509) n;
+      ALTER DATABASE postgres SET TimeZone = 'Asia/Shanghai'; ALTER DATABASE postgres SET DateStyle = 'SQL, DMY';
+      CREATE USER reader; GRANT USAGE ON SCHEMA auth TO reader; GRANT SELECT ON auth."Users" TO reader; ALTER TABLE auth."Users" ENABLE ROW LEVEL SECURITY`);
+      await db.end();
+
+      const table = `${url}/auth.Users`;
+      expect((await site.cli('import', table.replace('postgres@', 'reader@'))).stderr).toMatch(
+        /row-level security/,
+      );
+      expect((await site.cli('import', table)).stderr).toMatch(/--deleted-field deleted/);
+      expect(await site.json('import', table, '--deleted-field', 'deleted')).toMatchObject({
+        rows: 2503,
+        imported: 2501,
+        grandfathered: 1,
+        deleted: 1,
+      });
+      expect((await site.lookUp('李四')).body).toMatchObject({
+        ownerId: '9223372036854775807',
+        createdAt: '2020-01-02T08:04:05.250Z',
+      });
+    } finally {
+      await runtime.stop();
+    }
+  },
+);
+
+test('damaged exports, and files that unpack to a gigabyte, are read or refused in a small heap', async () => {
+  const { stdout } = await execa(process.execPath, [
+    '--max-old-space-size=256',
+    'build/fuzz.js',
+    'e2e/fixtures/imports',
+    '16',
+    '1000',
+  ]);
+  const { read, refused, crashes } = JSON.parse(stdout);
+  expect([read > 100, refused > 100, crashes]).toEqual([true, true, []]);
+});
+
 test.each([
-  [['import', 'postgres://reader:hunter2@127.0.0.1/site/users']],
+  [['import', 'oracle://reader:hunter2@127.0.0.1/site/users']],
+  [['import', 'postgres://reader:hunter2@127.0.0.1:1/site/users']],
   [['import', 'mysql://127.0.0.1:1/hunter2@127.0.0.1/site/users']],
   [['shard', 'add', 'mysql://127.0.0.1:1/hunter2?@127.0.0.1/dibs']],
   [['verify', 'mysql:/reader:hunter2@127.0.0.1/site/users']],

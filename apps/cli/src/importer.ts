@@ -6,15 +6,17 @@ import {
   importFrom,
   type ImportJob,
   type Job,
+  type Reading,
   type Verified,
   verify as compare,
   type VerifyJob,
 } from '@dibs/importer';
 import { connect } from './connect';
 import { type Format, print, withProgress } from './output';
+import { showReadings } from './readings';
 import { verificationLine } from './status';
 
-type Options<Full> = Format & Omit<Full, 'client' | 'show' | 'workDir'> & { workDir?: string };
+type Options<Full> = Format & Omit<Full, 'client' | 'show' | 'onRead' | 'workDir'> & { workDir?: string };
 
 /** Long jobs outlast an outage of about a minute. */
 const PATIENT = { retries: 30 };
@@ -32,6 +34,7 @@ async function run<Full extends Job, Result>(
       ...options,
       client: connect('admin', PATIENT),
       show,
+      onRead: (readings: readonly Reading[]) => showReadings(readings, options),
     } as unknown as Full),
   );
 }
@@ -49,6 +52,7 @@ export async function importSources(sources: string[], options: Options<ImportJo
           `${result.alreadyThere} already there`,
           `${result.lost} lost a collision`,
           `${result.unreadable} unreadable`,
+          ...(result.deleted > 0 ? [`${result.deleted} left out as deleted`] : []),
         ];
   const lines = [`${result.rows} rows: ${counts.join(', ')}`];
   if ('lost' in result) {

@@ -5,7 +5,7 @@ import { Argument, Command, Option } from 'commander';
 import { version } from '../../../package.json';
 import { APPS } from './apps';
 import { check, register } from './names';
-import { wholeNumber } from './options';
+import { partOf, wholeNumber } from './options';
 import { reportFailure } from './output';
 import { listSnapshots, rebuildSnapshot, status } from './status';
 import { erase, explain, grant, history, support } from './support';
@@ -105,12 +105,28 @@ function sourceCommand(name: string, description: string): Command {
   return clientCommand(
     program,
     `${name} <source...>`,
-    `${description}: CSV, TSV or JSON Lines, - for standard input, or mysql://…/DATABASE/TABLE`,
+    `${description}: CSV, TSV, JSON or .xlsx, - for standard input, or mysql://…/DATABASE/TABLE or postgres://…`,
   )
     .option('--report <file>', 'list the rows that need attention, as CSV')
-    .option('--username-field <name>', 'the field with the username')
+    .option('--username-field <name>', 'the field with the username: a header, a number, or a dotted path')
     .option('--owner-field <name>', "the field with the owner's id")
     .option('--created-field <name>', 'the field with the creation time')
+    .option('--no-created-field', 'no field is the creation time')
+    .option('--deleted-field <name>', 'leave out the rows in which this field marks a deletion')
+    .option(
+      '--deleted-value <text>',
+      'only this value of it does (default: any but empty, 0 and false; of a status, a word such as "deleted")',
+    )
+    .option('--no-deleted-field', 'no field marks deletions')
+    .option('--rows-in <name>', "the workbook's sheet, or the dotted path of the JSON array")
+    .option(
+      '--skip-lines <n>',
+      'leave out so many lines at the top of CSV, TSV or a sheet',
+      wholeNumber(0, 100),
+    )
+    .option('--delimiter <character>', 'between the fields, or "tab"')
+    .option('--quotes', 'a field may be in quotes, as in CSV')
+    .option('--no-quotes', 'a quote is just a character, as in the output of mysql -B and COPY')
     .option('--no-header', 'there is no header: fields go by number, and are 1 and 2 unless given')
     .option('--encoding <name>', 'of a file without a byte-order mark, such as gbk (default: utf-8)')
     .addOption(new Option('--date-order <order>', 'of dates such as 01/02/2024').choices(['dmy', 'mdy']))
@@ -118,6 +134,7 @@ function sourceCommand(name: string, description: string): Command {
 }
 sourceCommand('import', 'bring in existing accounts, or restore an export')
   .option('--dry-run', 'write nothing')
+  .option('--part <k/n>', 'be the kth of n commands that share the same sources, such as 2/4', partOf)
   .option('--restart', 'read the sources again, even if a run was interrupted')
   .action(lazily(importer, 'importSources'));
 sourceCommand('verify', 'compare the registry with its source')

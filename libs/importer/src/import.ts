@@ -4,16 +4,20 @@ import { pMapIterable } from 'p-map';
 import { restore, type Restored, restorePiped } from './backups/restore';
 import { BATCH, BATCHES_AT_ONCE, type Job } from './job';
 import { countsOf, type Imported, writeReport } from './outcomes';
+import { type Part, Placement } from './parts';
 import { Report } from './report';
 import { exportLinesOf, openSource, type Source } from './sources/open';
+import { readingOf } from './sources/options';
 import { Stage, type Winner } from './stage';
 
 export interface ImportJob extends Job {
   readonly dryRun?: boolean | undefined;
   readonly restart?: boolean | undefined;
+  readonly part?: Part | undefined;
 }
 
-const WINNERS = 'SELECT n, username, owner AS ownerId, created AS createdAtUs FROM sorted WHERE n = winner';
+const WINNERS =
+  'SELECT n, username, owner AS ownerId, created AS createdAtUs FROM sorted WHERE winner IS NULL';
 
 export async function openAll(addresses: readonly string[], job: Job): Promise<Source[]> {
   const inodeOf = (path = ''): number | undefined =>
@@ -25,12 +29,12 @@ export async function openAll(addresses: readonly string[], job: Job): Promise<S
 }
 
 export async function importFrom(addresses: readonly string[], job: ImportJob): Promise<Imported | Restored> {
-  const { client, dryRun = false, restart = false } = job;
-  const { usernameField, ownerField, createdField, header, encoding, dateOrder } = job;
+  const { client, dryRun = false, restart = false, part, encoding } = job;
   const { registryId } = await client.status();
   const sources = await openAll(addresses, job);
   const [only] = sources;
   if (sources.length === 1 && only && 'exportLines' in only) {
+    if (part) throw new Error('an export is restored whole, by one command: leave out --part');
     const [path = ''] = addresses;
     return only.identity
       ? restore(() => exportLinesOf(path, encoding), job)
@@ -41,14 +45,15 @@ export async function importFrom(addresses: readonly string[], job: ImportJob): 
     job.report === undefined
       ? undefined
       : new Report(job.report, ['source', 'line', 'class', 'username', 'owner_id', 'reason', 'suggestion']);
-  const identity = [registryId, usernameField, ownerField, createdField, header, encoding, dateOrder];
-  const { stage, resumed } = await Stage.of(sources, job, dryRun ? undefined : { job: identity, restart });
+  const placement = new Placement((await client.exportHead()).salt, part);
+  const resumeAs = dryRun ? undefined : { job: [registryId, part, readingOf(job)], restart };
+  const { stage, resumed } = await Stage.of(sources, job, placement, resumeAs);
   let isResumable = !dryRun && sources.every((source) => source.identity);
   try {
     await send(stage, job);
     if (report) await writeReport(report, stage, sources, job);
     isResumable = false;
-    return { ...countsOf(stage), resumed };
+    return { ...countsOf(stage), resumed, sources: stage.readings };
   } finally {
     report?.close();
     if (isResumable) stage.close();
@@ -72,13 +77,13 @@ async function send(stage: Stage, { client, dryRun, show }: ImportJob): Promise<
   );
   // They come in order, so the highest outcome is where a later run goes on.
   for await (const { page, results } of answers) {
-    const rows = results.map((result, at) => [
-      page[at]?.n,
-      result.class,
-      result.reason,
-      result.displaced?.username,
-      result.displaced?.ownerId,
-    ]);
+    const last = page.length - 1;
+    // A plain success is not recorded, except for a page's last row.
+    const rows = results.flatMap(({ class: name, reason, displaced }, at) =>
+      name === 'imported' && !displaced && at < last
+        ? []
+        : [[page[at]?.n, name, reason, displaced?.username, displaced?.ownerId]],
+    );
     stage.insert('outcomes', rows);
     show((page.at(-1)?.n ?? 0) / total, dryRun ? 'trying' : 'importing');
   }

@@ -1,5 +1,6 @@
 import type { DibsAdmin } from '@dibs/client';
-import type { SourceOptions } from './sources/entry';
+import type { Reading } from './readings';
+import type { SourceOptions } from './sources/options';
 
 /** Told what share of a step is done, if that is known. */
 export type Show = (share: number, step: string) => void;
@@ -7,13 +8,15 @@ export type Show = (share: number, step: string) => void;
 export interface Job extends SourceOptions {
   readonly client: DibsAdmin;
   readonly show: Show;
+  /** Told how the sources were read, before anything is written. */
+  readonly onRead: (readings: readonly Reading[]) => void;
   /** For the staging file. */
   readonly workDir: string;
   readonly report?: string | undefined;
 }
 
 export const BATCH = 1000;
-export const BATCHES_AT_ONCE = 3;
+export const BATCHES_AT_ONCE = 4;
 
 /** A batch ends at `size` items, or sooner once the weights of its items add up to 1. */
 export async function* inBatches<T>(

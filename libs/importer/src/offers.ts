@@ -10,7 +10,9 @@ export async function offerer(
   const syntax = await client.policy();
   stage.run('CREATE TABLE IF NOT EXISTS offered (key PRIMARY KEY)');
   stage.run('DELETE FROM offered');
+  // Another importer could offer a name of its own part, or have it among its rows.
   const isUnused = (name: string): boolean =>
+    stage.placement.placeOf(parseName(name).key) !== undefined &&
     stage.query(
       'INSERT OR IGNORE INTO offered SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM sorted WHERE key = ?1) RETURNING 1',
       parseName(name).key,
@@ -18,7 +20,7 @@ export async function offerer(
 
   const candidatesFor = (name: string): string[] => {
     const tidy = tidied(name, syntax);
-    return [...(tidy === name ? [] : [tidy]), ...variantsOf(tidy, 30, syntax)];
+    return [...(tidy === name ? [] : [tidy]), ...variantsOf(tidy, 30 * stage.placement.parts, syntax)];
   };
 
   return async (losers) => {

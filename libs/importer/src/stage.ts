@@ -2,18 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Account } from '@dibs/contract';
-import { parseName, storageRefusal } from '@dibs/names';
-import { digestOf, ownerRank } from '@dibs/registry';
+import { digestOf } from '@dibs/registry';
 import Sqlite from 'libsql';
-import { inBatches, type Job } from './job';
-import type { DateOrder } from './sources/dates';
-import type { Entry } from './sources/entry';
+import type { Job } from './job';
+import type { Placement } from './parts';
+import type { Reading } from './readings';
 import type { Source } from './sources/open';
+import { stageSource } from './staging';
 
 const CACHE_KIB = 32 * 1024;
-const WRITE_BATCH = 5000;
 /** Set last, so it marks a stage as whole. One that another release left is made again. */
-const STAGE_VERSION = 2;
+const STAGE_VERSION = 3;
 
 /** The row that wins its name among the sources' rows. */
 export interface Winner extends Omit<Account, 'createdAtUs'> {
@@ -22,16 +21,19 @@ export interface Winner extends Omit<Account, 'createdAtUs'> {
 }
 
 /**
- * The sources' rows in a SQLite file, sorted by key and seniority. So memory stays bounded, the order of the rows
+ * The sources' rows in a SQLite file, sorted by name and seniority. So memory stays bounded, the order of the rows
  * decides nothing, and a source that cannot be read is refused before anything is written.
  *
- * `entries` has the rows as read. `sorted` has the readable ones; `winner` is the `n` of the first with each key.
+ * `left_out` has the unreadable rows and the deleted ones, and `sorted` the rest. In a row that loses its name to another, `winner` is that one's `n`.
  */
 export class Stage {
   private readonly db: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
 
-  private constructor(private readonly folder: string) {
+  private constructor(
+    private readonly folder: string,
+    readonly placement: Placement,
+  ) {
     // It holds personal data.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     this.db = new Sqlite(join(folder, 'stage.sqlite'), { timeout: 0 });
@@ -48,21 +50,30 @@ export class Stage {
   static async of(
     sources: readonly Source[],
     job: Job,
+    placement: Placement,
     resumeAs?: { job: unknown; restart: boolean },
   ): Promise<{ stage: Stage; resumed: boolean }> {
     const identities = sources.map(({ identity }) => identity ?? randomUUID());
     const stage = new Stage(
       join(job.workDir, `dibs-stage-${resumeAs ? digestOf(identities, resumeAs.job) : randomUUID()}`),
+      placement,
     );
     const resumed =
       !resumeAs?.restart && stage.count(`pragma_user_version WHERE user_version = ${STAGE_VERSION}`) > 0;
     try {
       if (!resumed) await stage.fill(sources, job);
+      job.onRead(stage.readings);
       return { stage, resumed };
     } catch (error) {
       stage.discard();
       throw error;
     }
+  }
+
+  get readings(): Reading[] {
+    return this.query<{ json: string }>('SELECT json FROM readings').map(
+      ({ json }) => JSON.parse(json) as Reading,
+    );
   }
 
   query<Columns>(sql: string, ...values: (string | number)[]): Columns[] {
@@ -110,86 +121,24 @@ export class Stage {
     return statement;
   }
 
-  private async fill(sources: readonly Source[], { show, dateOrder }: Job): Promise<void> {
-    this.db
-      .exec(`PRAGMA user_version = 0; DROP TABLE IF EXISTS outcomes; DROP TABLE IF EXISTS entries; DROP TABLE IF EXISTS sorted;
-      CREATE TABLE entries (source, line, username, owner, key, rank, dmy, mdy, undated, fault)`);
-    let read = 0;
-    for (const [number, source] of sources.entries()) {
-      if (!('entries' in source))
-        throw new Error(`${source.label} is an export of dibs, which can only be imported, and by itself`);
-      const dates = new DateEvidence();
-      for await (const batch of inBatches(source.entries, WRITE_BATCH)) {
-        this.insert(
-          'entries',
-          batch.map((entry) => [number, ...columnsOf(dates.note(entry))]),
-        );
-        show(0, `reading: ${(read += batch.length)} rows`);
-      }
-      const order = dateOrder ?? dates.order(source.label);
-      if (!dates.any) continue;
-      this.run(
-        `UPDATE entries SET undated = 'its date is not in the order ${order}' WHERE source = ? AND ${order} IS NULL AND COALESCE(dmy, mdy) NOT NULL`,
-        number,
-      );
-      this.run(`UPDATE entries SET dmy = ${order} WHERE source = ? AND dmy IS NOT mdy`, number);
-    }
-    show(0, `sorting ${read} rows`);
+  private async fill(sources: readonly Source[], job: Job): Promise<void> {
+    this.db.exec(`PRAGMA user_version = 0;
+      ${['outcomes', 'entries', 'left_out', 'sorted', 'readings'].map((table) => `DROP TABLE IF EXISTS ${table};`).join('')}
+      CREATE TABLE entries (source, line, username, owner, key, place, rank, dmy, mdy, undated);
+      CREATE TABLE left_out (source, line, username, owner, key, class, reason);
+      CREATE TABLE readings (json)`);
+    for (const [number, source] of sources.entries())
+      this.insert('readings', [[JSON.stringify(await stageSource(this, number, source, job))]]);
+    job.show(0, 'sorting');
     this.db
       .exec(`CREATE TABLE sorted (n INTEGER PRIMARY KEY, source, line, username, owner, key, created, undated, winner);
-      INSERT INTO sorted SELECT ROW_NUMBER() OVER seniority, source, line, username, owner, key, dmy, undated,
-        ROW_NUMBER() OVER seniority - ROW_NUMBER() OVER (PARTITION BY key ORDER BY dmy NULLS LAST, rank, username) + 1
-      FROM entries WHERE fault IS NULL WINDOW seniority AS (ORDER BY key, dmy NULLS LAST, rank, username);
-      DELETE FROM entries WHERE fault IS NULL;
+      INSERT INTO sorted (source, line, username, owner, key, created, undated)
+        SELECT source, line, username, owner, key, dmy, undated FROM entries ORDER BY place, key, dmy NULLS LAST, rank, username;
+      DROP TABLE entries;
       CREATE INDEX sorted_by_key ON sorted (key);
+      UPDATE sorted SET winner = first.n FROM (SELECT key, MIN(n) AS n FROM sorted GROUP BY key HAVING COUNT(*) > 1) first
+        WHERE sorted.key = first.key AND sorted.n > first.n;
       CREATE TABLE outcomes (n INTEGER PRIMARY KEY, class, reason, displaced_username, displaced_owner);
       PRAGMA user_version = ${STAGE_VERSION}`);
-  }
-}
-
-function columnsOf({ line, username: typed, ownerId, created, undated, fault }: Entry): unknown[] {
-  const name = parseName(typed);
-  const [dmy, mdy] = typeof created === 'object' ? [created.dmy, created.mdy] : [created, created];
-  const refusal = fault ?? storageRefusal(name)?.message.en;
-  if (refusal)
-    return [line, shown(typed), shown(ownerId), shown(name.key), null, null, null, null, shown(refusal)];
-  return [
-    line,
-    name.username,
-    ownerId,
-    name.key,
-    ownerRank(ownerId),
-    dmy,
-    mdy,
-    undated && shown(undated),
-    null,
-  ];
-}
-
-const shown = (text: string): string => text.slice(0, 300).toWellFormed().replaceAll('\0', '\\0');
-
-/** Whether a source's dates put the day or the month first, as far as they show it themselves. */
-class DateEvidence {
-  private readonly examples: Partial<Record<DateOrder | 'either', string>> = {};
-
-  get any(): boolean {
-    return Object.keys(this.examples).length > 0;
-  }
-
-  note(entry: Entry): Entry {
-    const { created, line } = entry;
-    if (typeof created !== 'object') return entry;
-    this.examples[created.dmy === undefined ? 'mdy' : created.mdy === undefined ? 'dmy' : 'either'] ??=
-      `${created.text} on line ${line}`;
-    return entry;
-  }
-
-  order(label: string): DateOrder {
-    const { dmy, mdy, either } = this.examples;
-    const remedy = 'Give --date-order dmy or --date-order mdy.';
-    if (dmy && mdy) throw new Error(`${label}: ${dmy} has the day first, but ${mdy} the month. ${remedy}`);
-    if (either && !dmy && !mdy)
-      throw new Error(`${label}: ${either} could have the day or the month first. ${remedy}`);
-    return mdy ? 'mdy' : 'dmy';
   }
 }

@@ -3,6 +3,8 @@ import { parseName } from '@dibs/names';
 import { exportPages } from './backups/export';
 import { accountOf, openAll } from './import';
 import { BATCH, type Job } from './job';
+import { Placement } from './parts';
+import type { Reading } from './readings';
 import { Report } from './report';
 import { Stage, type Winner } from './stage';
 
@@ -15,6 +17,7 @@ export interface VerifyJob extends Job {
 }
 
 export interface Verified extends Verification {
+  readonly sources: readonly Reading[];
   readonly lost: number;
   /** Names that differed, and were left out since they were written after the source was read. */
   readonly newer: number;
@@ -45,10 +48,10 @@ const EXAMPLES = 10;
  */
 const SUSPECTS = [
   `SELECT s.n, s.username, s.owner AS ownerId, s.created AS createdAtUs, a.owner AS holder FROM sorted s LEFT JOIN active a ON a.key = s.key
-  WHERE s.n = s.winner AND a.owner IS NOT s.owner AND s.n > ? ORDER BY s.n`,
+  WHERE s.winner IS NULL AND a.owner IS NOT s.owner AND s.n > ? ORDER BY s.n`,
   `SELECT a.rowid AS n, a.username, NULL AS ownerId, NULL AS createdAtUs, a.owner AS holder FROM active a
   WHERE NOT EXISTS (SELECT 1 FROM sorted s WHERE s.key = a.key)
-  AND NOT EXISTS (SELECT 1 FROM entries e WHERE e.key = a.key OR e.owner = a.owner) AND a.rowid > ? ORDER BY a.rowid`,
+  AND NOT EXISTS (SELECT 1 FROM unreadable e WHERE e.key = a.key OR e.owner = a.owner) AND a.rowid > ? ORDER BY a.rowid`,
 ];
 const FOUND = 'SELECT rowid AS n, * FROM found WHERE rowid > ? ORDER BY rowid';
 
@@ -62,9 +65,10 @@ export async function verify(addresses: readonly string[], job: VerifyJob): Prom
       : new Report(job.report, ['kind', 'username', 'source_owner_id', 'dibs_owner_id', 'repaired']);
   const source = sources.map(({ label }) => label).join(' ');
   const { id } = await client.beginVerification({ source: source.slice(0, 400), repair, asOf });
-  const { stage } = await Stage.of(sources, job);
+  const { stage } = await Stage.of(sources, job, new Placement());
   try {
-    const unreadable = stage.count('entries');
+    stage.run("CREATE TABLE unreadable AS SELECT * FROM left_out WHERE class = 'unreadable'");
+    const unreadable = stage.count('unreadable');
     if ((repair || unreadable > 0) && stage.count('sorted') === 0)
       throw new Error('the source has no readable name: "dibs import --dry-run --report FILE" says why');
     await readRegistry(stage, job);
@@ -80,9 +84,13 @@ export async function verify(addresses: readonly string[], job: VerifyJob): Prom
       `SELECT kind, username, ownerId, holder FROM found WHERE removal LIMIT ${EXAMPLES}`,
     );
     return {
-      ...(await client.endVerification(id, stage.count('sorted WHERE n = winner'), { unreadable, accepted })),
+      ...(await client.endVerification(id, stage.count('sorted WHERE winner IS NULL'), {
+        unreadable,
+        accepted,
+      })),
       lost: stage.count('sorted s JOIN sorted w ON w.n = s.winner WHERE s.owner <> w.owner'),
       newer,
+      sources: stage.readings,
       removals,
       stopped: isStopped ? { maxRemovals, examples } : undefined,
     };
@@ -110,8 +118,8 @@ async function readRegistry(stage: Stage, { client, show }: VerifyJob): Promise<
 async function compare(stage: Stage, id: string, { client, show }: VerifyJob): Promise<number> {
   let dropped = 0;
   show(1, 'comparing');
-  stage.run('CREATE INDEX entries_by_key ON entries (key)');
-  stage.run('CREATE INDEX entries_by_owner ON entries (owner)');
+  stage.run('CREATE INDEX unreadable_by_key ON unreadable (key)');
+  stage.run('CREATE INDEX unreadable_by_owner ON unreadable (owner)');
   stage.run('CREATE TABLE found (kind, username, ownerId, createdAtUs, holder, removal, repaired)');
   for (const sql of SUSPECTS) {
     for (const page of stage.pages<Suspected>(sql, BATCH)) {
@@ -149,7 +157,7 @@ function suspectOf({ ownerId, ...row }: Suspected): Suspect {
 
 function writeReport(report: Report, stage: Stage): void {
   const unreadable =
-    "SELECT rowid AS n, 'unreadable' AS kind, username, owner AS ownerId, NULL AS holder, FALSE AS repaired FROM entries WHERE rowid > ? ORDER BY rowid";
+    "SELECT rowid AS n, 'unreadable' AS kind, username, owner AS ownerId, NULL AS holder, FALSE AS repaired FROM unreadable WHERE rowid > ? ORDER BY rowid";
   for (const sql of [FOUND, unreadable]) {
     for (const page of stage.pages<Suspected & { repaired: number }>(sql, BATCH))
       report.add(

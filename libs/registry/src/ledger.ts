@@ -60,12 +60,18 @@ export class Ledger {
     return written;
   }
 
-  /** Stores a row of an export as it is. False if it was there. */
-  async restore(table: Table, row: Row): Promise<boolean> {
+  /** Like `write` where no row is expected, in bulk and with no event. False if there was one. */
+  writeInBulk(id: NameId, draft: Draft): Promise<boolean> {
+    refuseWhileRestoring(this.phase());
+    return this.load('names', contentOf(id, undefined, draft, {}));
+  }
+
+  /** A row of an export is stored as it is. False if it was there. */
+  async load(table: Table, row: NewRow | Row): Promise<boolean> {
     const beganAt = performance.now();
-    const stored = await this.store.restore(table, row);
-    if (stored && table === 'names') this.onWrite({ ...row, copied: true }, beganAt);
-    return stored;
+    const stored = await this.store.load(table, row);
+    if (stored && table === 'names') this.onWrite(stored, beganAt);
+    return stored !== undefined;
   }
 
   /** The answer to a call whose idempotency key has written this name before. */

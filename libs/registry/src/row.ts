@@ -17,7 +17,7 @@ export interface Row {
   /** The fingerprint of the call that wrote this version, if it had an idempotency key. */
   readonly request: string | null;
   readonly details: Details;
-  /** Written by a slot move or a restore, so it makes no event. */
+  /** Written in bulk, by a slot move, an import or a restore, so it makes no event. */
   readonly copied?: boolean;
 }
 

@@ -69,8 +69,8 @@ export interface NameStore {
   /** The versions that a name had before its current one, newest first. */
   history(id: NameId, page: HistoryPage): Promise<Row[]>;
 
-  /** Stores a row exactly as it is, unless there is one. */
-  restore(table: Table, row: Row): Promise<boolean>;
+  /** Like `insert`, in bulk with the other calls of this turn of the event loop, and with no event. A row that has a version keeps it. */
+  load(table: Table, row: NewRow | Row): Promise<Row | undefined>;
 
   /** Takes text, owner and details off this owner's past versions and moved-away copies. Returns 0 if there were none. */
   eraseTraces(ownerId: string): Promise<number>;

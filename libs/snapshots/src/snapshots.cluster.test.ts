@@ -256,7 +256,7 @@ test('after a hole nothing is trusted, even by a node that starts later, until a
   await refresh();
   await lose(id('lost'));
   const copy = { ...(await store(id('model')))!, id: id('copied'), version: 1 };
-  await cluster.store.restore('names', copy);
+  await cluster.store.load('names', copy);
   const late = node();
   await late.catchUp();
   await eventually(() => expect([trusted(early), trusted(late)]).toEqual([0, 0]));

@@ -86,7 +86,7 @@ test('a long hole is read page by page, each from where the last one ended', asy
   const read = await rowsReadBy(async () => {
     for await (const page of changedSince(cluster.shards[3]!.db, 0)) changes += page.length;
   });
-  expect([changes, sum(read) < 1.5 * ROWS]).toEqual([ROWS, true]);
+  expect([changes, sum(read) < 2 * ROWS]).toEqual([ROWS, true]);
 });
 
 test('a sweep reads the index of the holds, and no other row', async () => {

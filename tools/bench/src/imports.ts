@@ -1,167 +1,86 @@
-import { hash, randomInt } from 'node:crypto';
+// The whole command, from its start to its end, against one connection's plain inserts of 500 rows into a table of the same shape.
+import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { DibsError } from '@dibs/client';
-import { CLI, program } from '@dibs/stack';
-import { dibs, launch } from '@dibs/testing';
-import { createPool } from 'mysql2/promise';
-import pMap from 'p-map';
-import { type Lab, memoryMb } from './lab';
-import { alternate, timed } from './rounds';
-import { asRoot } from './rows';
+import { BUDGETS, type Database, MysqlDatabase, SqliteDatabase, upgradeSchema } from '@dibs/store';
+import { dibs } from '@dibs/testing';
+import { run } from './command';
+import type { Lab } from './lab';
+import { ratioOf, timed } from './rounds';
 
 const RAW_BATCH = 500;
 
-/** Runs the CLI to its end, and adds its peak memory to what it printed. */
-async function run(
-  lab: Lab,
-  ...args: string[]
-): Promise<Record<string, unknown> & { seconds: number; memoryMb: number }> {
-  const running = launch(
-    CLI,
-    [...args, '--json', '--work-dir', lab.folder.path],
-    lab.stack.environment,
-    program('node'),
-  );
-  let peakMb = 0;
-  const watch = setInterval(() => (peakMb = memoryMb(running, 'VmHWM') || peakMb), 100);
-  const [, seconds] = await timed(running.ended.finally(() => clearInterval(watch)));
-  if (!running.output().startsWith('{')) throw new Error(running.output());
-  return { ...(JSON.parse(running.output()) as object), seconds, memoryMb: peakMb };
-}
-
-/** A file of new names, against the same number of rows inserted straight into a table of the same shape. */
-export async function importing(lab: Lab, size: number): Promise<object> {
-  async function importNew(rows: number): ReturnType<typeof run> {
-    const [stem, path] = [`i${randomInt(1e9)}`, join(lab.folder.path, 'accounts.csv')];
-    await pipeline(function* () {
-      yield 'username,owner_id,created_at\n';
-      for (let n = 0; n < rows; n++) yield `${stem}_${n},${n},2020-01-02 03:04:05\n`;
-    }, createWriteStream(path));
-    const result = await run(lab, 'import', path);
-    if (result.imported !== rows) throw new Error(JSON.stringify(result));
-    await lab.healthy();
-    return result;
-  }
-
-  const pools = lab
-    .setting('DIBS_SHARD_URLS')
-    .split(',')
-    .map((uri) => createPool({ uri }));
-  lab.runtime.onStop(() => Promise.all(pools.map((pool) => pool.end())));
-  for (const pool of pools) await pool.query('CREATE TABLE IF NOT EXISTS baseline_index LIKE username_index');
-  async function insertRaw(): Promise<number> {
-    const stem = `r${randomInt(1e9)}`;
-    const insert = (_: unknown, batch: number): unknown =>
-      pools[batch % pools.length]?.query(
-        'INSERT INTO baseline_index (id, username, owner_id, state, created_at_us, version, last_write) VALUES ?',
-        [
-          Array.from({ length: RAW_BATCH }, (_, at) => batch * RAW_BATCH + at).map((n) => [
-            hash('md5', stem + String(n), 'buffer'),
-            `${stem}_${n}`,
-            String(n),
-            'active',
-            1,
-            1,
-            'import',
-          ]),
-        ],
-      );
-    const [, seconds] = await timed(
-      pMap(Array.from({ length: size / 10 / RAW_BATCH }), insert, { concurrency: 4 }),
-    );
-    await lab.healthy();
-    return size / 10 / seconds;
-  }
-
-  let smallMb = 0;
-  const rates = await alternate(Math.min(3, lab.rounds), {
-    raw: insertRaw,
-    async dibs() {
-      const { seconds, memoryMb } = await importNew(size / 10);
-      smallMb = memoryMb;
-      return size / 10 / seconds;
-    },
-  });
-  const large = await importNew(size);
-  return {
-    perSecond: rates.perSecond,
-    toRaw: rates.ratio('dibs', 'raw'),
-    rows: [size / 10, size],
-    memoryMb: [smallMb, large.memoryMb],
-    largePerSecond: Math.round(size / large.seconds),
-  };
-}
-
-/** docs/migrating.md, step by step: a site with two shards of dirty rows moves in while its users come and go. */
-export async function rehearsal(lab: Lab, rows: number): Promise<object> {
-  const { client, stack } = lab;
-  const urls = lab
-    .setting('DIBS_SHARD_URLS')
-    .split(',')
-    .map((url) => url.replace('/dibs?', '/dibs_legacy?'));
-  // In every thousand: a name in other capitals than the row before, three that the policy refuses, and one that is missing.
-  const username = `CASE n % 1000 WHEN 1 THEN CONCAT('OLD_', n - 1) WHEN 2 THEN CONCAT('old ', n) WHEN 3 THEN CONCAT('-old', n)
-    WHEN 4 THEN CAST(n AS CHAR) WHEN 5 THEN NULL WHEN 6 THEN CONCAT('老用户', n) ELSE CONCAT('old_', n) END`;
-  await pMap(urls, (_, shard) =>
-    asRoot(
-      lab,
-      shard,
-      'CREATE DATABASE dibs_legacy',
-      'CREATE TABLE dibs_legacy.users (user_id BIGINT PRIMARY KEY, username VARCHAR(64), created_at DATETIME)',
-      'USE dibs_legacy',
-      `SET cte_max_recursion_depth = ${rows}`,
-      `INSERT INTO dibs_legacy.users WITH RECURSIVE numbers (n) AS (SELECT ${shard} UNION ALL SELECT n + 2 FROM numbers WHERE n + 2 < ${rows})
-      SELECT n, ${username}, '2010-01-01' + INTERVAL n MINUTE FROM numbers`,
-    ),
-  );
-  const pools = urls.map((uri) => createPool({ uri }));
-  lab.runtime.onStop(() => Promise.all(pools.map((pool) => pool.end())));
-
-  const mirrored = { signups: 0, renames: 0, deletions: 0 };
-  let turn = 0;
-  async function useTheSite(): Promise<void> {
-    // Each old user once, in no order, and none of the dirty rows.
-    const id = (++turn * 7919) % rows;
-    const legacy = (sql: string, id: number): unknown => pools[id % 2]?.query(sql);
-    if (turn % 3 === 0 || id % 1000 < 10 || turn >= rows) {
-      await legacy(`INSERT INTO users VALUES (${rows + turn}, 'new ${turn}', NOW())`, rows + turn);
-      await client.register(`new ${turn}`, String(rows + turn));
-      mirrored.signups++;
-    } else if (turn % 3 === 1) {
-      await legacy(`UPDATE users SET username = 'renamed_${id}' WHERE user_id = ${id}`, id);
-      await client.rename(`old_${id}`, `renamed_${id}`, String(id));
-      mirrored.renames++;
-    } else {
-      await legacy(`DELETE FROM users WHERE user_id = ${id}`, id);
-      await (turn % 2 ? client.release(`old_${id}`, String(id)) : client.erase(String(id)));
-      mirrored.deletions++;
+async function rawRate(db: Database, table: string, rows: number): Promise<number> {
+  const sql = `INSERT INTO ${table} (id, username, owner_id, state, created_at_us, version, last_write)
+    VALUES ${Array(RAW_BATCH).fill("(UNHEX(?), ?, ?, 'active', 1, ?, 'import')").join()}`;
+  const insert = async (): Promise<void> => {
+    for (let first = 0; first < rows; first += RAW_BATCH) {
+      const [ids, nowUs] = [randomBytes(16 * RAW_BATCH), Date.now() * 1000];
+      const rowAt = (_: unknown, at: number): (string | number)[] => [
+        ids.toString('hex', 16 * at, 16 * at + 16),
+        `raw123456789_${first + at}`,
+        String(first + at),
+        nowUs,
+      ];
+      await db.run(sql, Array.from({ length: RAW_BATCH }, rowAt).flat());
     }
+  };
+  return rows / (await timed(insert()))[1];
+}
+
+async function mysqlRate(lab: Lab, rows: number): Promise<number> {
+  const db = new MysqlDatabase(lab.setting('DIBS_SHARD_URLS').split(',')[0] ?? '', BUDGETS.background);
+  await db.run('CREATE TABLE raw_rows LIKE username_index');
+  const rate = await rawRate(db, 'raw_rows', rows);
+  await db.run('DROP TABLE raw_rows').finally(() => db.close());
+  await lab.healthy();
+  return rate;
+}
+
+async function sqliteRate(lab: Lab, rows: number): Promise<number> {
+  const db = new SqliteDatabase(join(lab.folder.path, randomUUID()));
+  await upgradeSchema(db);
+  return rawRate(db, 'username_index', rows).finally(() => db.close());
+}
+
+async function accountsFile(lab: Lab, rows: number): Promise<string> {
+  const [stem, path] = [`i${randomInt(1e9)}`, join(lab.folder.path, 'accounts.csv')];
+  await pipeline(function* () {
+    yield 'username,owner_id,created_at\n';
+    for (let n = 0; n < rows; n++)
+      yield `${stem}_${n},${n},${new Date(1.5e12 + n * 7919).toISOString().slice(0, 19).replace('T', ' ')}\n`;
+  }, createWriteStream(path));
+  return path;
+}
+
+export async function importing(lab: Lab, rows: number): Promise<object> {
+  async function against(raw: number, file: string, url?: string): Promise<object> {
+    const { imported, restored, seconds, memoryMb } = await run(lab, ['import', file], url);
+    if ((imported ?? restored) !== rows) throw new Error(`only ${String(imported ?? restored)} rows came in`);
+    return {
+      perSecond: Math.round(rows / seconds),
+      raw: Math.round(raw),
+      toRaw: ratioOf(rows / seconds, raw),
+      memoryMb,
+    };
   }
-
-  await client.migration('begin');
-  const failures: unknown[] = [];
-  const closeTheSite = lab.runtime.every(50, 'the site', () =>
-    useTheSite().catch((error: unknown) =>
-      failures.push(error instanceof DibsError ? error.problem : String(error)),
-    ),
+  const [first, second] = [await lab.embedded({}), await lab.embedded({})];
+  const [accounts, backup] = [await accountsFile(lab, rows), join(lab.folder.path, 'export.jsonl')];
+  const sqlite = await sqliteRate(lab, rows);
+  const embedded = await against(sqlite, accounts, first.url);
+  const [, exportSeconds] = await timed(
+    dibs(['export', backup], { ...lab.stack.environment, DIBS_URL: first.url }, 3_600_000),
   );
-  const tables = urls.map((url) => url.replace('?', '/users?'));
-  const doomed = launch(
-    CLI,
-    ['import', ...tables, '--work-dir', lab.folder.path],
-    stack.environment,
-    program('node'),
-  );
-  while (!(await client.lookUp('old_1011').catch(() => undefined))) await sleep(200);
-  await doomed.stop('SIGKILL');
+  const embeddedRestore = await against(sqlite, backup, second.url);
+  await Promise.all([first.stop(), second.stop()]);
 
-  const imported = await run(lab, 'import', ...tables, '--report', join(lab.folder.path, 'report.csv'));
-  const verified = await run(lab, 'verify', ...tables, '--accept-unreadable', String(Math.ceil(rows / 1000)));
-  await closeTheSite();
-  const { exitCode } = await dibs(['migration', 'finish'], stack.environment);
-  if (exitCode !== 0 || failures.length > 0) process.exitCode = 1;
-  return { imported, verified, mirrored, failures: failures.slice(0, 3), finished: exitCode === 0 };
+  const mysql = await mysqlRate(lab, rows);
+  // Only an empty registry takes a restore.
+  const clusterRestore =
+    (await lab.client.exportPage('names')).rows.length === 0 ? await against(mysql, backup) : null;
+  await lab.healthy();
+  const cluster = await against(mysql, await accountsFile(lab, rows));
+  await lab.healthy();
+  return { rows, cluster, clusterRestore, embedded, embeddedRestore, exportSeconds };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DibsAdmin } from '@dibs/client';
 import { createLog, Runtime } from '@dibs/runtime';
@@ -46,7 +46,7 @@ export class Lab {
   }
 
   embedded(env: Record<string, string>): Promise<Service> {
-    return this.start(CLI, ['start', '--data', join(this.folder.path, 'embedded')], env);
+    return this.start(CLI, ['start', '--data', mkdtempSync(join(this.folder.path, 'embedded-'))], env);
   }
 
   /** The peer has a database of its own in the cache's Redis. */

@@ -7,12 +7,13 @@ import { batch, client, embedded, field, gateway, mix } from './checks';
 import { dense } from './dense/dense';
 import { freshness } from './freshness';
 import { idle } from './idle';
-import { importing, rehearsal } from './imports';
+import { importing } from './imports';
 import { Lab, onStack } from './lab';
 import { people } from './people';
 import { policy } from './policy';
 import { precis } from './precis';
 import { scale, tenfold } from './scale';
+import { rehearsal } from './rehearsal';
 import { rowBytes } from './row-bytes';
 import { filter, marks } from './structures';
 import { words } from './words';
@@ -43,7 +44,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   client: { inLab: client, sizes: [5e5, 500] },
   mix: { inLab: mix, sizes: [5e5, 500] },
   calls: { inLab: calls, sizes: [1e6, 500] },
-  import: { inLab: importing, sizes: [1e6, 5000] },
+  import: { inLab: importing, sizes: [5e5, 1000] },
   rows: { inLab: rowBytes, sizes: [3e5, 1000] },
   scale: { inLab: scale, sizes: [4e9, 1e5] },
   tenfold: { inLab: tenfold, sizes: [4e10, 1e5] },

@@ -6,7 +6,7 @@ import { SqliteDatabase } from '@dibs/store';
 import { openWorld } from '../../../libs/registry/src/tests/world.suite';
 import { violationsIn } from './checker';
 import { type Answer, Clients, type Request, type Send } from './clients';
-import { seeded } from './trial';
+import { seeded } from './seeded';
 
 const STATUS: Record<string, number> = {
   written: 201,

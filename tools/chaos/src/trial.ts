@@ -3,12 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lab, percentilesOf } from '@dibs/bench';
 import { EVENT_TOPICS, type NameEvent } from '@dibs/contract';
 import { execa } from 'execa';
-import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
-import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { Pool } from 'undici';
 import { PROMISES, violationsIn } from './checker';
 import { type Answer, Clients, type Send } from './clients';
 import { type Call, isUnknown, type PublishedEvent } from './history';
+import { seeded } from './seeded';
 
 export interface Options {
   readonly calls?: number;
@@ -19,11 +18,6 @@ export interface Options {
 
 export function latencyOf(calls: readonly Call[]): object {
   return percentilesOf(calls.map(({ start, end }) => end - start));
-}
-
-export function seeded(seed: number): () => number {
-  const generator = xoroshiro128plus(seed);
-  return () => uniformFloat64(generator);
 }
 
 export function sendTo(url: string, serviceKey: string): Send {

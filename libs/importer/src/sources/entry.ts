@@ -1,15 +1,5 @@
 import { labelFault, OWNER_ID_MAX } from '@dibs/contract';
-import { type DateOrder, type Moment, momentOf } from './dates';
-
-export interface SourceOptions {
-  /** Names of columns, where the usual ones do not fit. With `header: false`, their numbers. */
-  readonly usernameField?: string | undefined;
-  readonly ownerField?: string | undefined;
-  readonly createdField?: string | undefined;
-  readonly header?: boolean | undefined;
-  readonly encoding?: string | undefined;
-  readonly dateOrder?: DateOrder | undefined;
-}
+import { type Moment, momentOf } from './dates';
 
 /** One row of a source. */
 export interface Entry {
@@ -22,24 +12,20 @@ export interface Entry {
   readonly undated?: string | undefined;
   /** Why it cannot be read. */
   readonly fault?: string | undefined;
+  /** The source marks the account as deleted. */
+  readonly deleted?: boolean;
 }
 
-export interface Cells {
-  readonly username?: string | undefined;
-  readonly owner?: string | undefined;
-  readonly created?: string | undefined;
-}
+export type Cells = Readonly<Record<'username' | 'owner' | 'created', string>>;
 
-/** How MySQL's exports write a missing value. */
-const NULL_MARK = '\\N';
-/** How spreadsheets are told to keep zeros. */
-const AS_TEXT = /^="(.*)"$/;
+const NO_OWNER = /^(|None|NaN|nan|undefined)$/;
+/** As pandas writes the ids of a column that has a gap. With so few digits, none was rounded. */
+const WHOLE_NUMBER = /^(\d{1,15})\.00?$/;
 const REFORMATTED_NUMBER =
   /^-?(\d+\.\d+(e[+-]?\d+)?|\d(,\d+)?e[+-]\d+|\d{1,3}([,.'’ \xa0\u202f]\d{3})+([.,]\d+)?|\d+,\d+)$/i;
 
-export function entryOf(line: number, cells: Cells, fault?: string): Entry {
-  const clean = (cell = ''): string => (cell === NULL_MARK ? '' : cell.trim().replace(AS_TEXT, '$1'));
-  const [username, ownerId, time] = [clean(cells.username), clean(cells.owner), clean(cells.created)];
+export function entryOf(line: number, { username, owner, created: time }: Cells, fault?: string): Entry {
+  const ownerId = owner.replace(WHOLE_NUMBER, '$1');
   const created = momentOf(time);
   const entry = { line, username, ownerId, fault: fault ?? faultOf(username, ownerId) };
   return created === 'unreadable'
@@ -49,7 +35,7 @@ export function entryOf(line: number, cells: Cells, fault?: string): Entry {
 
 function faultOf(username: string, ownerId: string): string | undefined {
   if (username === '') return 'it has no username';
-  if (ownerId === '' || ownerId === 'NULL') return 'it has no owner id';
+  if (NO_OWNER.test(ownerId)) return 'it has no owner id';
   if (/[\r\n]/.test(username + ownerId)) return 'it spans several lines: a quote may be missing';
   if (username.includes('\ufffd')) return 'the username was garbled before it was saved';
   if (REFORMATTED_NUMBER.test(ownerId))

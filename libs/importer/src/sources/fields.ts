@@ -1,67 +1,122 @@
-import type { Cells, SourceOptions } from './entry';
+// Which field is which. Where two would do, it chooses neither.
+import { momentOf } from './dates';
+import { type HEADERS, means, placesNamed } from './headers';
+import { asArgument, type SourceOptions } from './options';
+import type { Table } from './table';
 
-type Field = keyof Cells;
-/** Where each field is among a row's cells. */
-export type Places = {
+type Role = 'username' | 'owner' | 'created' | 'deleted';
+
+export interface Places {
   readonly username: number;
   readonly owner: number;
-  readonly created?: number | undefined;
-};
-
-/** Usual headers, without case or punctuation. A later group counts only if no earlier one is there. */
-const USUAL: Record<Field, readonly string[]> = {
-  username: [
-    'username 用户名 用戶名 使用者名稱',
-    'login loginname userlogin handle screenname accountname 账号 帐号 帳號 登录名',
-    'name user',
-  ],
-  owner: [
-    'ownerid',
-    'userid uid 用户id 用戶id 用户编号 用戶編號',
-    'accountid memberid customerid owner',
-    'id 编号 編號',
-  ],
-  created: [
-    'createdat createdon created createtime createdtime creationtime createdate createddate creationdate datecreated 创建时间 建立時間',
-    'registeredat registered registrationdate userregistered datejoined joined joinedat joindate signupdate signedupat insertedat 注册时间 註冊時間 注册日期',
-  ],
-};
-
-const plain = (header: string): string =>
-  header
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, '');
-
-/** Finds the fields among the headers. If they are not all there, or one is there twice, it says so. */
-export function placesIn(headers: readonly string[], options: SourceOptions): Places | string {
-  const names = headers.map(plain);
-  const places: Partial<Record<Field, number>> = {};
-  for (const field of ['username', 'owner', 'created'] as const) {
-    const given = options[`${field}Field`];
-    const groups = given === undefined ? USUAL[field].map((group) => group.split(' ')) : [[plain(given)]];
-    const found =
-      groups
-        .map((group) => names.flatMap((name, at) => (group.includes(name) ? at : [])))
-        .find(({ length }) => length > 0) ?? [];
-    const shown = (places: number[]): string =>
-      places
-        .map((at) => headers[at])
-        .join(', ')
-        .slice(0, 200);
-    if (found.length > 1)
-      return `the ${field} could be any of ${shown(found)}: name one with --${field}-field`;
-    if (found.length === 0 && (field !== 'created' || given !== undefined)) {
-      return `there is no ${given ?? field} among the fields ${shown([...headers.keys()])}: name it with --${field}-field`;
-    }
-    places[field] = found[0];
-  }
-  return places as Places;
+  readonly created: number | undefined;
+  readonly deleted: number | undefined;
+  /** Fields that may mark deletions, although no flag says whether they do. */
+  readonly markers: readonly number[];
 }
 
-export function cellsAt(
-  { username, owner, created = -1 }: Places,
-  values: readonly (string | undefined)[],
-): Cells {
-  return { username: values[username], owner: values[owner], created: values[created] };
+const NAMED: Record<Role, string> = {
+  username: 'the username',
+  owner: "the owner's id",
+  created: 'the creation time',
+  deleted: 'the mark of a deletion',
+};
+const FIELDS_SHOWN = 30;
+const VALUES_TRIED = 20;
+/** A number is a time only by its size, and most numbers are none. */
+const SIGNUPS_BEGAN_US = Date.UTC(1995, 0) * 1000;
+
+/** Throws all its doubts at once, each with the flags that settle it. */
+export function placesIn(
+  { fields, sample }: Pick<Table, 'fields' | 'sample'>,
+  options: SourceOptions,
+): Places {
+  const doubts: string[] = [];
+  const nameOf = (at: number): string => fields[at] ?? '';
+  const all = [...fields.keys()];
+  const where = (kind: keyof typeof HEADERS): number[] => all.filter((at) => means(nameOf(at), kind));
+  const listed = (places: readonly number[]): string =>
+    places.slice(0, FIELDS_SHOWN).map(nameOf).join(', ').slice(0, 1000);
+
+  function doubt(role: Role, problem: string, places: readonly number[]): undefined {
+    const argumentFor = (at: number): string =>
+      placesNamed(fields, nameOf(at)).length > 1 ? String(at + 1) : asArgument(nameOf(at));
+    const flags = places.length > 0 ? places.slice(0, FIELDS_SHOWN).map(argumentFor) : ['NAME'];
+    const none = role === 'created' ? ', or --no-created-field' : '';
+    doubts.push(`${problem}: give ${flags.map((name) => `--${role}-field ${name}`).join(' or ')}${none}`);
+  }
+
+  function choose(role: Role, candidates: () => number[]): number | undefined {
+    const given = options[`${role}Field`];
+    if (given === false) return undefined;
+    const found = given === undefined ? candidates() : placesNamed(fields, given);
+    if (found.length > 1) doubt(role, `${NAMED[role]} could be any of ${listed(found)}`, found);
+    else if (found.length === 0 && (given !== undefined || role === 'username' || role === 'owner'))
+      doubt(role, `none of the fields ${listed(all)} is ${given ?? `known as ${NAMED[role]}`}`, []);
+    return found.length === 1 ? found[0] : undefined;
+  }
+
+  const byNumber = options.header === false;
+  const username = choose('username', () =>
+    byNumber ? [0] : orElse(where('username'), where('maybeUsername')),
+  );
+  // `team.id` is not a rival of the `id` beside the username.
+  const beside = (places: number[]): number[] =>
+    orElse(
+      places.filter((at) => nameOf(username ?? -1).startsWith(nameOf(at).replace(/[^.]*$/, ''))),
+      places,
+    ).filter((at) => at !== username);
+  const owner = choose('owner', () => (byNumber ? all.slice(1, 2) : beside(where('owner'))));
+  const created = choose('created', () => beside(where('created')));
+  const deleted = choose('deleted', () => []);
+
+  if (
+    options.createdField === undefined &&
+    where('created').length === 0 &&
+    username !== undefined &&
+    owner !== undefined
+  ) {
+    const valuesOf = (at: number): string[] => sample.flatMap(({ cells }) => cells[at]?.trim() || []);
+    const times = all.filter(
+      (at) =>
+        ![username, owner, deleted].includes(at) &&
+        !/\.\d+\./.test(nameOf(at)) &&
+        !means(nameOf(at), 'otherTime') &&
+        (means(nameOf(at), 'maybeCreated') || areTimes(valuesOf(at))),
+    );
+    if (times.length > 0)
+      doubt(
+        'created',
+        `the field ${listed(times)} may be the creation time, which decides collisions`,
+        times,
+      );
+  }
+  if (
+    username !== undefined &&
+    username === owner &&
+    (options.usernameField === undefined || options.ownerField === undefined)
+  )
+    doubt(
+      options.ownerField === undefined ? 'owner' : 'username',
+      `the field ${nameOf(username)} would be both name and owner`,
+      [],
+    );
+
+  if (username === undefined || owner === undefined || doubts.length > 0) throw new Error(doubts.join('\n'));
+  const markers = options.deletedField === undefined ? [...where('deleted'), ...where('state')] : [];
+  return { username, owner, created, deleted, markers };
+}
+
+function orElse(places: number[], others: number[]): number[] {
+  return places.length > 0 ? places : others;
+}
+
+function areTimes(values: readonly string[]): boolean {
+  const moments = values.slice(0, VALUES_TRIED).flatMap((text) => momentOf(text) ?? []);
+  const times = moments.filter(
+    (us) =>
+      typeof us === 'object' ||
+      (typeof us === 'number' && us > SIGNUPS_BEGAN_US && us < 1000 * Date.now() + 86_400e6),
+  );
+  return times.length > 0.8 * moments.length;
 }

@@ -1,57 +1,28 @@
-import { pipeline, Readable } from 'node:stream';
-import { parse } from 'lossless-json';
-import split from 'split2';
-import { RECORD_LENGTH_MAX } from './delimited';
-import { type Entry, entryOf, type SourceOptions } from './entry';
-import { cellsAt, type Places, placesIn } from './fields';
+import { inBatches } from '../job';
+import { parsed, type Records, tableOfRecords } from './json';
+import type { SourceOptions } from './options';
+import { RECORD_LENGTH_MAX, type Table } from './table';
+import { linesOf } from './text';
 
-export function linesOf(text: AsyncIterable<string>, maxLength = RECORD_LENGTH_MAX): AsyncIterable<string> {
-  return pipeline(Readable.from(text), split(/\r\n|\n|\r(?!$)/, { maxLength }), () => undefined);
-}
+const BATCH_LINES = 500;
+const BATCH_LENGTH = 64 * 1024;
 
-export async function* jsonEntries(
-  text: AsyncIterable<string>,
-  options: SourceOptions,
-): AsyncIterable<Entry> {
-  let line = 0;
-  let shape: { keys: string; places: Places | string } | undefined;
-  let [firstFault, anyRead] = ['', false];
-  for await (const json of linesOf(text)) {
-    line++;
-    if (json.trim() === '') continue;
-    const object = objectOf(json);
-    const keys = Object.keys(object ?? {});
-    if (shape?.keys !== keys.join()) shape = { keys: keys.join(), places: placesIn(keys, options) };
-    const places = object ? shape.places : 'it is not one JSON object';
-    if (typeof places === 'string') {
-      firstFault ||= `line ${line}: ${places}`;
-      yield entryOf(line, {}, places);
-      continue;
+/** Each line stands alone, so a damaged one costs only its own row. */
+export function jsonLinesTable(text: AsyncIterable<string>, options: SourceOptions): Promise<Table> {
+  let [line, blankLines] = [0, 0];
+  async function* records(): Records {
+    for await (const lines of inBatches(
+      linesOf(text, RECORD_LENGTH_MAX),
+      BATCH_LINES,
+      ({ length }) => length / BATCH_LENGTH,
+    )) {
+      const batch = lines.flatMap((json, at) =>
+        json.trim() ? { line: line + at + 1, value: parsed(json) } : [],
+      );
+      line += lines.length;
+      blankLines += lines.length - batch.length;
+      yield batch;
     }
-    anyRead = true;
-    const values = Object.values(object ?? {});
-    const isOdd = [places.username, places.owner].some(
-      (at) => values[at] !== null && typeof values[at] !== 'string',
-    );
-    const cells = cellsAt(
-      places,
-      values.map((value, at) =>
-        typeof value === 'string' ? value : at === places.created ? JSON.stringify(value) : undefined,
-      ),
-    );
-    yield entryOf(line, cells, isOdd ? 'a field is neither text nor a number' : undefined);
   }
-  if (!anyRead) throw new Error(firstFault);
-}
-
-/** Numbers stay as they were written. */
-function objectOf(json: string): Record<string, unknown> | undefined {
-  try {
-    const value = parse(json, null, (digits) => digits);
-    return value && typeof value === 'object' && !Array.isArray(value)
-      ? (value as Record<string, unknown>)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  return tableOfRecords('JSON Lines', records(), options, () => blankLines);
 }

@@ -1,12 +1,26 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { hasUnencodedPassword } from '@dibs/runtime';
-import { delimitedEntries } from './delimited';
-import type { Entry, SourceOptions } from './entry';
-import { jsonEntries, linesOf } from './json-lines';
-import { tableEntries } from './table';
-import { peek, textOf } from './text';
+import { type Connect, databaseTable, labelOf } from './database';
+import { delimitedTable } from './delimited';
+import type { Entry } from './entry';
+import { hasUsername } from './headers';
+import { flattened, isObject, parsed } from './json';
+import { jsonDocumentTable } from './json-document';
+import { jsonLinesTable } from './json-lines';
+import { entriesOf, type Mapping } from './mapping';
+import { connectMysql } from './mysql';
+import type { SourceOptions } from './options';
+import { connectPostgres } from './postgres';
+import type { Table } from './table';
+import { bytesOf, linesOf, peek, textOf } from './text';
+import { workbookTable } from './workbook';
 
+const DATABASES = new Map<string, Connect>([
+  ['mysql', connectMysql],
+  ['postgres', connectPostgres],
+  ['postgresql', connectPostgres],
+]);
+const [ZIP, OLD_WORKBOOK] = ['504b0304', 'd0cf11e0'];
 const HEAD_LENGTH = 64 * 1024;
 /** An export's first line has all the rules. */
 const EXPORT_LINE_MAX = 32 * 1024 * 1024;
@@ -19,41 +33,81 @@ export type Source = {
   readonly label: string;
   /** The same for as long as an interrupted import of it may go on. Standard input has none. */
   readonly identity: string | undefined;
-} & ({ readonly entries: AsyncIterable<Entry> } | { readonly exportLines: AsyncIterable<string> });
+} & (Accounts | { readonly exportLines: AsyncIterable<string> });
 
-/** A file, `-` for standard input, or a MySQL table. What a file is, is told from its content. */
-export async function openSource(address: string, options: SourceOptions): Promise<Source> {
-  if (address.startsWith('mysql://')) {
-    if (!URL.canParse(address) || hasUnencodedPassword(address))
-      throw new Error(
-        'a MySQL source must be mysql://USER:PASSWORD@HOST/DATABASE/TABLE, with the password percent-encoded',
-      );
-    const { host, pathname } = new URL(address);
-    const label = host + pathname;
-    return { label, identity: label, entries: labelled(label, tableEntries(address, options)) };
-  }
-
-  // Taken for a file's name, it would be repeated in the error, password and all.
-  if (/:.*@|:\/\//.test(address) && !existsSync(address))
-    throw new Error('a source is a file, - for standard input, or begins with mysql://');
-
-  const label = address === '-' ? 'standard input' : address;
-  const [chunks, text] = await peek(textOf(address, options.encoding), HEAD_LENGTH).catch(failureOf(label));
-  const head = chunks.join('');
-  const file = address === '-' ? undefined : statSync(address);
-  const identity = file?.isFile() ? `${resolve(address)} ${file.size} ${file.mtimeMs}` : undefined;
-  if (looksLikeExport(head))
-    return { label, identity, exportLines: labelled(label, linesOf(text, EXPORT_LINE_MAX)) };
-  if (head.split(/\n(?!\0)/, 1)[0]?.includes('\0'))
-    throw new Error(`${label}: it holds NUL bytes: if it is UTF-16, give --encoding utf-16le or utf-16be`);
-  if (/^\s*\[\s*[{\]]/.test(head))
-    throw new Error(`${label}: it is a JSON array; write one object on each line, as jq -c '.[]' does`);
-  const entries = /^\s*\{/.test(head) ? jsonEntries(text, options) : delimitedEntries(head, text, options);
-  return { label, identity, entries: labelled(label, entries) };
+interface Accounts {
+  /** Gives every row to `take`. It throws, at the latest at the end, if the source could also be read otherwise. */
+  read(take: (entries: readonly Entry[]) => void): Promise<Mapping>;
 }
 
-export function exportLinesOf(path: string, encoding?: string): AsyncIterable<string> {
-  return labelled(path, linesOf(textOf(path, encoding), EXPORT_LINE_MAX));
+/** A file, `-` for standard input, or a database's table. What a file is, is told from its content. */
+export async function openSource(address: string, options: SourceOptions): Promise<Source> {
+  const connect = DATABASES.get(/^(\w+):\/\//.exec(address)?.[1] ?? '');
+  if (connect) {
+    const label = labelOf(address);
+    return { label, identity: label, ...accountsIn(label, () => databaseTable(address, connect), options) };
+  }
+  // Taken for a file's name, it would be repeated in the error, password and all.
+  if (/:.*@|:\/\//.test(address) && !existsSync(address))
+    throw new Error('a source is a file, - for standard input, or begins with mysql:// or postgres://');
+
+  const label = address === '-' ? 'standard input' : address;
+  const bytes = await bytesOf(address).catch(failureOf(label));
+  const file = address === '-' ? undefined : statSync(address);
+  const known = {
+    label,
+    identity: file?.isFile() ? `${resolve(address)} ${file.size} ${file.mtimeMs}` : undefined,
+  };
+  const kind = bytes[0].toString('hex');
+  if (kind === OLD_WORKBOOK)
+    throw new Error(`${label}: it is an .xls workbook, or has a password: save it as .xlsx or CSV`);
+  if (kind === ZIP)
+    return { ...known, ...accountsIn(label, () => workbookTable(bytes[1], options), options) };
+
+  const [chunks, text] = await peek(textOf(bytes, options.encoding), HEAD_LENGTH).catch(failureOf(label));
+  const head = chunks.join('');
+  if (looksLikeExport(head))
+    return { ...known, exportLines: labelled(label, linesOf(text, EXPORT_LINE_MAX)) };
+  if (head.split(/\n(?!\0)/, 1)[0]?.includes('\0'))
+    throw new Error(`${label}: it holds NUL bytes: if it is UTF-16, give --encoding utf-16le or utf-16be`);
+  return { ...known, ...accountsIn(label, () => textTable(head, text, options), options) };
+}
+
+export async function* exportLinesOf(path: string, encoding?: string): AsyncIterable<string> {
+  yield* labelled(path, linesOf(textOf(await bytesOf(path), encoding), EXPORT_LINE_MAX));
+}
+
+function textTable(head: string, text: AsyncIterable<string>, options: SourceOptions): Promise<Table> {
+  if (!/^\s*(\{\s*["}]|\[\s*[[{\]])/.test(head)) return delimitedTable(head, text, options);
+  const isAccount = (value: unknown): boolean =>
+    isObject(value) &&
+    options.rowsIn === undefined &&
+    (hasUsername(
+      [...flattened(value).keys()].filter((path) => !/\.\d+\./.test(path)),
+      options.usernameField,
+    ) ||
+      !hasAccountsIn(value));
+  const hasAccountsIn = (value: object): boolean =>
+    [...flattened(value).keys()].some(
+      (path) => /\.\d+\./.test(path) && hasUsername([path.replace(/.*?\.\d+\./, '')], options.usernameField),
+    );
+  // The first line may be the damaged one.
+  const lines = head.trimStart().split(/[\r\n]+/, 2);
+  if (
+    lines[0]?.startsWith('{') &&
+    lines.some((line) => line.startsWith('{') && isAccount(parsed(line))) &&
+    !/[[,:]\s*$/.test(lines[0])
+  )
+    return jsonLinesTable(text, options);
+  return jsonDocumentTable(text, options, isAccount(parsed(/^\s*\{[^]*?[\r\n]\}/.exec(head)?.[0] ?? '')));
+}
+
+function accountsIn(label: string, open: () => Promise<Table>, options: SourceOptions): Accounts {
+  async function read(take: (entries: readonly Entry[]) => void): Promise<Mapping> {
+    const table = await open();
+    return entriesOf(table, options, take).finally(() => table.close?.());
+  }
+  return { read: (take) => read(take).catch(failureOf(label)) };
 }
 
 /** Also one that has lost its first line: read as accounts, it would make held names active and erased ones free. */
@@ -74,6 +128,12 @@ async function* labelled<T>(label: string, items: AsyncIterable<T>): AsyncIterab
 
 function failureOf(label: string): (cause: unknown) => never {
   return (cause) => {
-    throw new Error(`${label}: ${(cause as Error).message}`, { cause });
+    throw new Error(
+      (cause as Error).message
+        .split('\n')
+        .map((line) => `${label}: ${line}`)
+        .join('\n'),
+      { cause },
+    );
   };
 }

@@ -1,44 +1,38 @@
-import { isUtf8 } from 'node:buffer';
-import { createConnection, escapeId, type RowDataPacket } from 'mysql2';
-import { type Entry, entryOf, type SourceOptions } from './entry';
-import { cellsAt, placesIn } from './fields';
+// Every format is read into this one shape. Only mapping.ts decides what its fields mean.
+import { peek } from './text';
 
-/** `mysql://user:password@host/database/table`, read in one statement and so at one moment. */
-export async function* tableEntries(address: string, options: SourceOptions): AsyncIterable<Entry> {
-  const url = new URL(address);
-  const [, database, table, ...more] = url.pathname.split(/[/.]/).map(decodeURIComponent);
-  if (!database || !table || more.length > 0) throw new Error('its path must be /DATABASE/TABLE');
-  url.pathname = database;
+/** In characters. Nothing longer is held in memory. */
+export const RECORD_LENGTH_MAX = 1024 * 1024;
+export const SAMPLE_ROWS = 1000;
+const SAMPLE_BATCHES_MAX = 64;
 
-  const connection = createConnection({ uri: url.href, connectTimeout: 10_000 });
-  try {
-    // The reader may be slow, and the server must not give up on it.
-    await connection.promise().query("SET time_zone = '+00:00', net_write_timeout = 3600");
-    const [, columns] = await connection
-      .promise()
-      .query<RowDataPacket[]>(`SELECT * FROM ${escapeId(table)} LIMIT 0`);
-    const headers = columns.map(({ name }) => name);
-    const places = placesIn(headers, options);
-    if (typeof places === 'string') throw new Error(places);
+export interface Row {
+  /** Where a format has no lines, the row's number. */
+  readonly line: number;
+  /** In the order of the fields. */
+  readonly cells: readonly (string | undefined)[];
+  readonly fault?: string | undefined;
+}
 
-    // As text, so that no id is rounded and a ZEROFILL one keeps its zeros.
-    const { username, owner, created } = cellsAt(places, headers);
-    const fields = [username, owner, created].map((name) => (name ? `CONCAT(${escapeId(name)})` : 'NULL'));
-    const rows = connection
-      .query({ sql: `SELECT ${fields.join()} FROM ${escapeId(table)}`, rowsAsArray: true })
-      .stream({ highWaterMark: 1000 });
-    connection.on('error', (error: Error) => rows.destroy(error));
-    let line = 0;
-    for await (const values of rows as AsyncIterable<(string | Buffer | null)[]>) {
-      const [username, owner, created] = values.map((value) => value?.toString());
-      const isBinary = values.slice(0, 2).some((value) => Buffer.isBuffer(value) && !isUtf8(value));
-      yield entryOf(
-        ++line,
-        { username, owner, created },
-        isBinary ? 'a field holds bytes that are not text: read it through a view' : undefined,
-      );
-    }
-  } finally {
-    connection.destroy();
-  }
+export type Batches = AsyncIterable<readonly Row[]>;
+
+export interface Table {
+  readonly format: string;
+  /** JSON's grow as its rows show new ones. */
+  readonly fields: readonly string[];
+  /** In a text format the word NULL is a missing value, and elsewhere a word. */
+  readonly isText: boolean;
+  /** The first rows. */
+  readonly sample: readonly Row[];
+  /** All rows, once. Other cells than the needed ones may be left out. */
+  rows(needed: readonly number[]): Batches;
+  /** How many lines so far were no rows: titles, headers and blank ones. */
+  otherLines?(): number;
+  close?(): Promise<void>;
+}
+
+/** For a format that can be read only once. Each batch is from one chunk of the input, which bounds the sample. */
+export async function sampled(batches: Batches): Promise<Pick<Table, 'sample' | 'rows'>> {
+  const [head, all] = await peek(batches, SAMPLE_ROWS, SAMPLE_BATCHES_MAX);
+  return { sample: head.flat().slice(0, SAMPLE_ROWS), rows: () => all };
 }

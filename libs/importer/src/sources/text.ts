@@ -2,19 +2,20 @@ import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import split from 'split2';
 
 const HEAD_BYTES = 4;
 const GZIP = Buffer.from([0x1f, 0x8b]);
-const ZIP = Buffer.from('PK\x03\x04');
 
 /** The start of a stream, and the whole of it again. */
 export async function peek<T extends { length: number }>(
   stream: AsyncIterable<T>,
   length: number,
+  chunksMax = Infinity,
 ): Promise<[head: T[], whole: AsyncIterable<T>]> {
   const iterator = stream[Symbol.asyncIterator]();
   const head: T[] = [];
-  for (let have = 0; have < length;) {
+  for (let have = 0; have < length && head.length < chunksMax;) {
     const next = await iterator.next();
     if (next.done) break;
     head.push(next.value);
@@ -27,18 +28,23 @@ export async function peek<T extends { length: number }>(
   return [head, whole()];
 }
 
-/** The text of a file, or of standard input for `-`. Bytes that are not of the encoding are an error, never U+FFFD. */
-export async function* textOf(path: string, encoding = 'utf-8'): AsyncIterable<string> {
-  let [head, bytes] = await peek<Buffer>(path === '-' ? process.stdin : createReadStream(path), HEAD_BYTES);
-  const startsWith = (magic: Buffer): boolean => Buffer.concat(head).subarray(0, magic.length).equals(magic);
-  if (startsWith(GZIP))
-    [head, bytes] = await peek<Buffer>(
-      pipeline(Readable.from(bytes), createGunzip(), () => undefined),
-      HEAD_BYTES,
-    );
-  if (startsWith(ZIP)) throw new Error('it is a workbook or a zip file: save it as CSV');
+/** The bytes of a file, or of standard input for `-`, unpacked if they are gzipped. The first few come twice. */
+export async function bytesOf(path: string): Promise<[start: Buffer, whole: AsyncIterable<Buffer>]> {
+  const peekInto = async (stream: AsyncIterable<Buffer>): ReturnType<typeof bytesOf> => {
+    const [head, whole] = await peek(stream, HEAD_BYTES);
+    return [Buffer.concat(head).subarray(0, HEAD_BYTES), whole];
+  };
+  const [start, whole] = await peekInto(path === '-' ? process.stdin : createReadStream(path));
+  const isGzip = start.subarray(0, GZIP.length).equals(GZIP);
+  return isGzip ? peekInto(pipeline(Readable.from(whole), createGunzip(), () => undefined)) : [start, whole];
+}
 
-  const decoder = new TextDecoder(getBOMEncoding(Buffer.concat(head)) ?? encoding, { fatal: true });
+/** Bytes that are not of the encoding are an error, never U+FFFD. */
+export async function* textOf(
+  [start, bytes]: Awaited<ReturnType<typeof bytesOf>>,
+  encoding = 'utf-8',
+): AsyncIterable<string> {
+  const decoder = new TextDecoder(getBOMEncoding(start) ?? encoding, { fatal: true });
   const decode = (chunk?: Buffer): string => {
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
@@ -50,4 +56,8 @@ export async function* textOf(path: string, encoding = 'utf-8'): AsyncIterable<s
   };
   for await (const chunk of bytes) yield decode(chunk);
   yield decode();
+}
+
+export function linesOf(text: AsyncIterable<string>, maxLength: number): AsyncIterable<string> {
+  return pipeline(Readable.from(text), split(/\r\n|\n|\r(?!$)/, { maxLength }), () => undefined);
 }

@@ -54,7 +54,7 @@ export class Restore {
     if (key.salt !== this.storage.salt)
       throw new Unavailable("this node does not have the export's salt yet");
     if (rules.length > 0) await this.wordRules.restore(rules);
-    const stored = rows.map(({ table, row }) => this.ledger.restore(table, rowOfExported(row)));
+    const stored = rows.map(({ table, row }) => this.ledger.load(table, rowOfExported(row)));
     return (await Promise.all(stored)).filter(Boolean).length;
   }
 

@@ -35,19 +35,22 @@ export async function importAccount(
   if (unstorable) return { class: 'unreadable', reason: unstorable.reason };
   const id = idOf(salt, name.key);
 
-  const result = await untilDecided<ImportResult>(async () => {
-    const seen = await readSettled(ledger, id);
-    const obstacle = await obstacleTo(account, seen, ledger.store);
-    if (obstacle) return obstacle;
-    if (!dryRun && !(await ledger.write(id, seen, draftOf(account)))) return undefined;
+  const draft = draftOf(account);
+  const importedOver = (holder?: Row): ImportResult => {
     const reason = policy.refusal(name)?.reason;
-    const displaced = occupant(seen);
-    return {
-      class: reason ? 'grandfathered' : 'imported',
-      reason,
-      displaced: displaced && { username: displaced.username, ownerId: displaced.ownerId },
-    };
-  });
+    return { class: reason ? 'grandfathered' : 'imported', reason, displaced: holder && displacedOf(holder) };
+  };
+
+  // Nearly every name is new, so only a conflict is read.
+  const result =
+    !dryRun && (await ledger.writeInBulk(id, draft))
+      ? importedOver()
+      : await untilDecided<ImportResult>(async () => {
+          const seen = await readSettled(ledger, id);
+          const obstacle = await obstacleTo(account, seen, ledger.store);
+          if (obstacle) return obstacle;
+          return dryRun || (await ledger.write(id, seen, draft)) ? importedOver(occupant(seen)) : undefined;
+        });
 
   // An erase writes its memo and then looks for names. This writes the name and then looks for the memo. So if they
   // race, at least one of them finds the other.
@@ -63,7 +66,8 @@ async function obstacleTo(
 ): Promise<ImportResult | undefined> {
   if (!seen.row) return undefined;
   const holder = occupant(seen);
-  if (holder?.ownerId === account.ownerId && holder.state === 'active') return { class: 'alreadyThere' };
+  if (holder?.ownerId === account.ownerId && holder.state === 'active')
+    return { class: 'alreadyThere', displaced: await displacedBy(holder, store) };
 
   const versions = [seen.row, ...(await store.history(seen.row.id, { limit: 100 }))];
   const isTheirWrite = ({ ownerId, lastWrite }: Row): boolean =>
@@ -77,6 +81,17 @@ async function obstacleTo(
       ? `owner ${holder.ownerId} has ${holder.username ?? ''}`
       : `the name is ${holder.state}`,
   };
+}
+
+/** The answer that named the loser may have been lost, so a repeat names them again. A row that came in bulk had no rival. */
+async function displacedBy(holder: Row, store: NameStore): Promise<ImportResult['displaced']> {
+  const [before] =
+    holder.lastWrite === 'import' && !holder.copied ? await store.history(holder.id, { limit: 1 }) : [];
+  return before?.lastWrite === 'import' && before.ownerId !== null ? displacedOf(before) : undefined;
+}
+
+function displacedOf({ username, ownerId }: Row): ImportResult['displaced'] {
+  return { username, ownerId };
 }
 
 export function draftOf({ username, ownerId, createdAtUs }: Account): Draft {

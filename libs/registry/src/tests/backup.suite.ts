@@ -44,7 +44,7 @@ export function backupContract(world: World, numRuns: number) {
     }
     async function load(_: string, { rows = [] }: any) {
       for (const { table, row } of rows)
-        expect(await world.store.restore(table, rowOfExported(row))).toBe(true);
+        expect(await world.store.load(table, rowOfExported(row))).toBeDefined();
       return { restored: rows.length };
     }
     await restore(lines, { client: { restore: load }, show: () => undefined });
@@ -153,7 +153,7 @@ export function backupContract(world: World, numRuns: number) {
     await world.registry.rename('oak', 'elm', 'ann');
     const oak = await world.registry.history('oak');
     await world.empty();
-    for (const [at, row] of oak.entries()) await world.store.restore(at === 0 ? 'names' : 'history', row);
+    for (const [at, row] of oak.entries()) await world.store.load(at === 0 ? 'names' : 'history', row);
     await world.registry.register('elm', { ownerId: 'bob' });
     await world.registry.transfer('oak', { to: 'cat' }, STAFF);
     await restoreAfresh(await exported());
@@ -169,8 +169,8 @@ export function backupContract(world: World, numRuns: number) {
     const { registry, store } = world;
     const keyed = { request: fingerprintOf('key', 'release') };
     const { row } = (await registry.register('oak', { ownerId: 'ann' })) as any;
-    await store.restore('history', row);
-    await store.restore('history', { ...row, ...keyed, state: 'held', version: row.version + 5 });
+    await store.load('history', row);
+    await store.load('history', { ...row, ...keyed, state: 'held', version: row.version + 5 });
     expect(await exported()).not.toContain('past');
     expect(await store.history(row.id, { limit: 10 })).toEqual([]);
 

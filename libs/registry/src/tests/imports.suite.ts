@@ -33,6 +33,16 @@ export function importContract(world: World) {
     ]);
   });
 
+  test('a repeat names the account that was displaced, since the first answer may have been lost', async () => {
+    const older = () => importAccount(world.parts, { username: 'Oak', ownerId: 'ann', createdAtUs: 1 });
+    await bring('oak', 'bob', 2);
+    const displaced = { username: 'oak', ownerId: 'bob' };
+    expect([await older(), await older()]).toMatchObject([
+      { class: 'imported', displaced },
+      { class: 'alreadyThere', displaced },
+    ]);
+  });
+
   test('an import never overwrites a live write, however old its account', async () => {
     await world.registry.register('maple', { ownerId: 'ann' });
     expect([

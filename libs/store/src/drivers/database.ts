@@ -65,3 +65,9 @@ export interface Database {
 export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
   return codes.includes(String((error as { code?: unknown } | undefined)?.code));
 }
+
+/** In microseconds, by the server's clock. */
+export async function timeOn(db: Database): Promise<number> {
+  const [row] = await db.query<{ nowUs: number }>(`SELECT ${db.dialect.nowUs} AS nowUs`);
+  return Number(row?.nowUs);
+}

@@ -9,6 +9,8 @@ const PASSING_ERROR = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|CANTOPEN)
 
 const MADE_ALREADY = /duplicate column name|already exists|no such index/;
 
+const CACHE_KIB = 64 * 1024;
+
 const SQLITE: Dialect = {
   // No check is answered while SQLite reads a page.
   scanPage: 2000,
@@ -52,7 +54,7 @@ export class SqliteDatabase implements Database {
     try {
       this.db = new Sqlite(label, { timeout: 0 });
       this.db.exec(`PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-        PRAGMA secure_delete = ON; BEGIN EXCLUSIVE; COMMIT`);
+        PRAGMA secure_delete = ON; PRAGMA cache_size = -${CACHE_KIB}; BEGIN EXCLUSIVE; COMMIT`);
     } catch (cause) {
       const problem = hasCode(cause, 'SQLITE_BUSY')
         ? 'is in use by another process'

@@ -1,4 +1,4 @@
-// A slot move or a restore writes more rows than the readers of a change log could follow, and they need only the ids.
+// A slot move, an import or a restore writes more rows than the readers of a change log could follow, and they need only the ids.
 // So the connector leaves these rows out, and the same transaction writes their ids as one row of `bulk_ids`.
 import type { Table } from '@dibs/contract';
 import { ID_BYTES } from '@dibs/names';

@@ -87,7 +87,7 @@ export function idLiteral(id: NameId): string {
 }
 
 export function idIsAmong(hexIds: readonly string[]): string {
-  return `id IN (${hexIds.map((hex) => `x'${hex}'`).join()})`;
+  return hexIds.length > 0 ? `id IN (${hexIds.map((hex) => `x'${hex}'`).join()})` : 'FALSE';
 }
 
 /** Of what a driver gives for a binary column. */

@@ -13,7 +13,7 @@ import {
   Unavailable,
 } from '@dibs/registry';
 import type { Catalog } from '../catalog/catalog';
-import type { Database } from '../drivers/database';
+import { type Database, timeOn } from '../drivers/database';
 import { Router } from '../slots/router';
 import { eraseTraces } from './erase-traces';
 import { Shard } from './shard';
@@ -60,7 +60,7 @@ export class ShardedStore implements NameStore {
     );
   }
 
-  restore(table: Table, row: Row): Promise<boolean> {
+  load(table: Table, row: NewRow | Row): Promise<Row | undefined> {
     return this.router.on(slotOf(row.id), (shard) => shard.loaders[table].load(row));
   }
 
@@ -79,10 +79,7 @@ export class ShardedStore implements NameStore {
   }
 
   async earliestNowUs(): Promise<number> {
-    const clocks = await Promise.all(
-      this.databases.map((db) => db.query<{ nowUs: number }>(`SELECT ${db.dialect.nowUs} AS nowUs`)),
-    );
-    return Math.min(...clocks.flat().map(({ nowUs }) => nowUs));
+    return Math.min(...(await Promise.all(this.databases.map(timeOn))));
   }
 
   likelyShardOf(id: NameId): string | undefined {

@@ -248,18 +248,19 @@ export function statementsContract(open: () => Promise<Database[]>) {
       createdAtUs: 3,
       version,
     });
-    expect(await store.restore('names', made('oak'))).toBe(true);
+    const load = async (table: 'names' | 'history', one: Row) => (await store.load(table, one)) !== undefined;
+    expect(await load('names', made('oak'))).toBe(true);
     expect(
-      await Promise.all(
-        [made('oak', 6), made('elm'), made('elm', 6)].map((one) => store.restore('names', one)),
-      ),
+      await Promise.all([made('oak', 6), made('elm'), made('elm', 6)].map((one) => load('names', one))),
     ).toEqual([false, true, false]);
-    expect(
-      await Promise.all([1, 2, 1].map((version) => store.restore('history', made('elm', version)))),
-    ).toEqual([true, true, false]);
+    expect(await Promise.all([1, 2, 1].map((version) => load('history', made('elm', version))))).toEqual([
+      true,
+      true,
+      false,
+    ]);
     expect((await store.read(id('elm'))).row).toEqual({ ...made('elm'), copied: true });
     await setSlots("state = 'frozen'");
-    await expect(store.restore('names', made('ash'))).rejects.toThrow(Unavailable);
+    await expect(store.load('names', made('ash'))).rejects.toThrow(Unavailable);
   });
 
   test('a schema that a later release has only added to is used, and an interrupted upgrade is finished', async () => {

@@ -18,7 +18,12 @@ export interface Moved {
 }
 
 /** Moves a few slots. It may die or sleep at any point: healer.ts then reopens them, on one side or the other. */
-export async function moveSlots(source: StampedSlots, target: StampedSlots, pace: Pace): Promise<Moved> {
+export async function moveSlots(
+  source: StampedSlots,
+  target: StampedSlots,
+  pace: Pace,
+  beforeCommit?: () => Promise<void>,
+): Promise<Moved> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     // This comes first: while the source holds the slots, nothing on the target can be their only copy.
     await source.change(['open', 'frozen'], 'open');
@@ -28,7 +33,7 @@ export async function moveSlots(source: StampedSlots, target: StampedSlots, pace
     await copy.all(pace);
     for (let round = 1; round <= ROUNDS_MAX && (await copy.catchUp()) > FEW_CHANGES; round++);
 
-    const moved = await cutOver(source, target, copy).catch((error: unknown) => {
+    const moved = await cutOver(source, target, copy, beforeCommit).catch((error: unknown) => {
       // If a healer was the one, the next attempt works.
       if (!(error instanceof Overtaken)) throw error;
     });
@@ -41,7 +46,12 @@ export async function moveSlots(source: StampedSlots, target: StampedSlots, pace
 }
 
 /** Undefined if the checksums differ. */
-async function cutOver(source: StampedSlots, target: StampedSlots, copy: Copy): Promise<Moved | undefined> {
+async function cutOver(
+  source: StampedSlots,
+  target: StampedSlots,
+  copy: Copy,
+  beforeCommit?: () => Promise<void>,
+): Promise<Moved | undefined> {
   const handover = randomUUID();
   const began = performance.now();
   await source.change(['open'], 'frozen');
@@ -52,6 +62,7 @@ async function cutOver(source: StampedSlots, target: StampedSlots, copy: Copy): 
   try {
     await target.change(['copying'], 'ready', { handover, peer: source.shard.number });
     if (!(await copy.isWhole())) return undefined;
+    await beforeCommit?.();
 
     // This commits the move. A slot that was reopened is not frozen again by this run before it starts over.
     await source.change(['frozen'], 'moved', {

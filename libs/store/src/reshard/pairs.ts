@@ -21,7 +21,11 @@ export interface Pair {
 export async function movePairs(
   pairs: readonly Pair[],
   run: number,
-  { rate, onMoved }: { rate: number | undefined; onMoved: (slots: number) => void },
+  {
+    rate,
+    beforeCommit,
+    onMoved,
+  }: { rate: number | undefined; beforeCommit: () => Promise<void>; onMoved: (slots: number) => void },
 ): Promise<Moved[]> {
   const [groups, failures] = [[] as Moved[], [] as unknown[]];
   let dueAt = 0;
@@ -40,7 +44,12 @@ export async function movePairs(
     for (const waiting = [...slots]; waiting.length > 0 && failures.length === 0;) {
       const group = rangesOf(waiting.splice(0, size));
       groups.push(
-        await moveSlots(new StampedSlots(from, group, run), new StampedSlots(to, group, run), pace),
+        await moveSlots(
+          new StampedSlots(from, group, run),
+          new StampedSlots(to, group, run),
+          pace,
+          beforeCommit,
+        ),
       );
       onMoved(slotsIn(group).length);
     }

@@ -167,6 +167,18 @@ test('a copy that an erase has blanked, or that lacks an erase, is made whole be
   expect(JSON.stringify(await everywhere(cluster, 'SELECT * FROM name_history'))).not.toContain('gone');
 });
 
+test('no slot moves once a restore has begun, whose rows have old versions', async () => {
+  const { cluster } = await open(2);
+  let begun: unknown;
+  const begin = () => cluster.phase.change((_, sinceUs) => [undefined, { mode: 'restoring', sinceUs }]);
+  const reshard = new Reshard(cluster);
+  await expect(reshard.run({ drain: [1], onProgress: () => (begun ??= begin()) })).rejects.toThrow(
+    /during a restore/,
+  );
+  await expect(reshard.run()).rejects.toThrow(/during a restore/);
+  expect((await reshard.status())!.movedSlots).toBeLessThanOrEqual(256);
+});
+
 test('a freeze waits for a write that has passed the fence, which is then copied', async () => {
   const { cluster, registry, nameIn, id } = await open(2);
   const name = nameIn(0);

@@ -150,13 +150,29 @@ export class Reshard {
       done += slots;
       onProgress?.(done, total);
     };
-    const groups = await movePairs(pairs, run, { rate, onMoved });
+    const groups = await movePairs(pairs, run, {
+      rate,
+      beforeCommit: await this.guardAgainstRestores(),
+      onMoved,
+    });
     const pauses = groups.map(({ pauseMs }) => Math.round(pauseMs)).sort((a, b) => a - b);
     return {
       slots: done,
       names: groups.reduce((sum, { names }) => sum + names, 0),
       pauseMs: { p99: pauses[Math.ceil(0.99 * pauses.length) - 1] ?? 0, max: pauses.at(-1) ?? 0 },
     };
+  }
+
+  /** A restored row keeps its old version, so a mover would not see that it is new. The function throws once a restore has begun. */
+  private async guardAgainstRestores(): Promise<() => Promise<void>> {
+    const before = await this.cluster.phase.read();
+    const guard = async (): Promise<void> => {
+      const { mode, exportId, sinceUs } = await this.cluster.phase.read();
+      if (mode === 'restoring' || (exportId !== undefined && sinceUs !== before.sinceUs))
+        throw new Error('slots cannot move during a restore: run this again when that has ended');
+    };
+    await guard();
+    return guard;
   }
 
   /** The shards that get slots back, and so lose the old copies that they kept of those. */

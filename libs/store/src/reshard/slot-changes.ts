@@ -1,3 +1,4 @@
+import { timeOn } from '../drivers/database';
 import { type Change, changedSince } from '../names/written-since';
 import { idIsIn, type SlotState } from '../slots/fence';
 import type { StampedSlots } from './stamped-slots';
@@ -14,9 +15,7 @@ export class SlotChanges {
   /** Every name that was written since the previous call began, and some that were written before. */
   async next(): Promise<Change[]> {
     const { db } = this.side.shard;
-    const [{ nowUs } = { nowUs: 0 }] = await db.query<{ nowUs: number }>(
-      `SELECT ${db.dialect.nowUs} AS nowUs`,
-    );
+    const nowUs = await timeOn(db);
     const now = { nowUs, at: performance.now() };
     const { previous = now } = this;
     // This waits for the writes that have passed the fence, however slow, so that none commits unseen with an old version.

@@ -51,6 +51,12 @@ export class Fence {
     return `(SELECT 1 FROM slots s WHERE ${this.condition(dialect.slotOfId, states)} ${dialect.lock('SHARE', 's')}) = 1`;
   }
 
+  /** The same for rows that are all in these slots, at the cost of one look. */
+  allAreOpen(slots: SlotRanges): string {
+    const open = `${slotIsIn(slots)} AND ${this.isOurs} AND s.state = 'open'`;
+    return `(SELECT COUNT(*) FROM slots s WHERE ${open} ${this.db.dialect.lock('SHARE', 's')}) = ${slotsIn(slots).length}`;
+  }
+
   /** The end of a subquery for a write. Its lock keeps the slot as it is until the write commits. */
   ifSlotIs(...states: SlotState[]): string {
     return `FROM slots s WHERE ${this.slotIs(...states)} ${this.db.dialect.lock('SHARE', 's')}`;
@@ -102,7 +108,12 @@ export class Fence {
 }
 
 export function slotIsIn(slots: SlotRanges): string {
-  return `(${slots.map(([first, last]) => `slot BETWEEN ${first} AND ${last}`).join(' OR ') || 'FALSE'})`;
+  // MySQL plans a long list far faster than as many ranges.
+  const single = slots.flatMap(([first, last]) => (first === last ? first : []));
+  const ranges = slots.flatMap(([first, last]) =>
+    first === last ? [] : `slot BETWEEN ${first} AND ${last}`,
+  );
+  return `(${[...(single.length > 0 ? [`slot IN (${single.join()})`] : []), ...ranges].join(' OR ') || 'FALSE'})`;
 }
 
 /** A slot is one range of the primary key. */
