@@ -11,7 +11,7 @@ test("the documented fleet fits a shard's connections, with a tenth to spare", (
 test('rows grow with the owner id and the idempotency key, and times shrink with the shards', () => {
   const sizeOf = (more: object) => sizesFor({ ...question, ...more });
   expect([{ idempotencyKeys: false }, {}, { ownerLength: 36 }].map((more) => sizeOf(more).rowBytes)).toEqual([
-    303, 384, 454,
+    303, 380, 450,
   ]);
   expect(sizeOf({ shards: 16 }).reshardSeconds / sizeOf({ shards: 32 }).reshardSeconds).toBeCloseTo(2);
 });

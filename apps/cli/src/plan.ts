@@ -5,10 +5,10 @@ import { type Format, print } from './output';
 
 /** From the benchmarks `rows`, `marks`, `field`, `dense` and `import`. docs/performance.md has the method. */
 const MEASURED = {
-  rowBytes: { base: 225, eachOwnerCharacter: 4.1, idempotencyKey: 81 },
+  rowBytes: { base: 225, eachOwnerCharacter: 4.1, idempotencyKey: 77 },
   markBytes: 84,
   checksPerCore: 18_000,
-  perSecond: { scanByOneBuilder: 860_000, copyByOnePair: 4150, importByOneCommand: 5500 },
+  perSecond: { scanByOneBuilder: 810_000, copyByOnePair: 3750, importByOneCommand: 13_300 },
 };
 
 const GB = 1e9;
@@ -93,7 +93,7 @@ export function plan(options: Format & Question): void {
     `connections  up to ${sizes.connections} to each shard, from check nodes of up to ${THREADS_A_NODE} threads, ${NODES} register-apis, ${NODES} sync-workers and a builder a shard`,
     `rebuild      ${time(sizes.rebuildSeconds)}, with a builder a shard`,
     `reshard      ${time(sizes.reshardSeconds)}, to twice the shards`,
-    `import       ${time(sizes.importSeconds)}, by one command`,
+    `import       ${time(sizes.importSeconds)}, by one command; several can share it`,
     'All of these are extrapolated from measurements on one machine with two cores.',
   ]);
 }
