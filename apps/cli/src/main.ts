@@ -22,7 +22,9 @@ function lazily<Name extends string>(
   load: () => Promise<Record<Name, (...args: never[]) => unknown>>,
   name: Name,
 ): (...args: unknown[]) => Promise<void> {
-  return async (...args) => void (await (await load())[name](...(args as never[])));
+  return async (...args) => {
+    await (await load())[name](...(args as never[]));
+  };
 }
 
 /** A command that calls a running registry. */

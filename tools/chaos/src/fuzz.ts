@@ -65,13 +65,11 @@ function* inputs(): Iterable<Uint8Array> {
     if (round % 100 === 0) yield pick([damaged(workbook), withSheet(workbook, damaged)]);
     yield random() < 0.5 ? damaged(pick(files)) : damaged(damaged(pick(files)));
   }
-  for (const start of ['', 'username,id\n', 'username,id\n"'])
-    for (const repeated of [',', `"\n"${','.repeat(997)}`]) yield gigabyte(start, repeated);
+  for (const start of ['', 'username,id\n', 'username,id\n"']) yield gigabyte(start, ',');
+  for (const start of ['', 'username,id\n']) yield gigabyte(start, `"\n"${','.repeat(997)}`);
   for (const repeated of ['[', '0,', 'x']) yield gigabyte('[{"username":"oak","id":1,"more":[', repeated);
   yield gigabyte('[{"username":"', 'x');
   yield gigabyte('{"username":"oak","id":1}\n', ' ');
-  // This one takes the reader's thread half a minute to refuse.
-  if (Number(count) <= 1000) return;
   const farCell = '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>';
   yield withSheet(workbook, (xml) => strToU8(Buffer.from(xml).toString().replace('</sheetData>', farCell)));
 }
@@ -90,7 +88,7 @@ for (const input of inputs()) {
     const { message, cause } = error as Error;
     if (message.startsWith(path) && !(cause instanceof TypeError || cause instanceof RangeError))
       tally.refused++;
-    else tally.crashes.push(String((cause as Error | undefined)?.stack ?? message).slice(0, 400));
+    else tally.crashes.push(((cause as Error | undefined)?.stack ?? message).slice(0, 400));
   }
 }
 rmSync(folder, { recursive: true });

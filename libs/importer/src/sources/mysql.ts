@@ -7,7 +7,10 @@ import { SAMPLE_ROWS } from './table';
 export const connectMysql: Connect = async (url, path) => {
   const connection = createConnection({ uri: url.href, connectTimeout: 10_000 });
   const table = escapeId(path.join('.'));
-  const close = (): Promise<void> => Promise.resolve(connection.destroy());
+  const close = (): Promise<void> => {
+    connection.destroy();
+    return Promise.resolve();
+  };
 
   async function* select(sql: string): ReturnType<Connected['select']> {
     const rows = connection.query({ sql, rowsAsArray: true }).stream({ highWaterMark: SAMPLE_ROWS });

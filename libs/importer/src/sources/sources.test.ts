@@ -316,6 +316,14 @@ test.each<[string, string, RegExp, SourceOptions, string[]]>([
   expect(await pairsIn(content, options)).toEqual(pairs);
 });
 
+test('accounts are found behind megabytes of other things, and a line that long is refused', async () => {
+  const clients = JSON.stringify(Array.from({ length: 50_000 }, (_, id) => ({ id, about: 'x'.repeat(100) })));
+  expect(await pairsIn(`{"clients":${clients},"users":[{"id":1,"username":"oak"}]}`)).toEqual(['oak 1']);
+  await expect(read(`{"id":1,"username":"oak"}\n${clients}`)).rejects.toThrow(
+    /a line has over 1048576 characters/,
+  );
+});
+
 test('a flag that names no field, or a header under --no-header, is refused', async () => {
   await expect(read('{"id":1,"login":"oak"}', { usernameField: 'nope' })).rejects.toThrow(
     /no record has the field nope/,

@@ -18,7 +18,7 @@ export async function peek<T extends { length: number }>(
   for (let have = 0; have < length && head.length < chunksMax;) {
     const next = await iterator.next();
     if (next.done) break;
-    head.push(next.value);
+    if (next.value.length > 0) head.push(next.value);
     have += next.value.length;
   }
   async function* whole(): AsyncIterable<T> {
@@ -58,6 +58,13 @@ export async function* textOf(
   yield decode();
 }
 
-export function linesOf(text: AsyncIterable<string>, maxLength: number): AsyncIterable<string> {
-  return pipeline(Readable.from(text), split(/\r\n|\n|\r(?!$)/, { maxLength }), () => undefined);
+export async function* linesOf(text: AsyncIterable<string>, maxLength: number): AsyncIterable<string> {
+  const lines = split(/\r\n|\n|\r(?!$)/, { maxLength });
+  try {
+    yield* pipeline(Readable.from(text), lines, () => undefined) as AsyncIterable<string>;
+  } catch (cause) {
+    throw (lines as { overflow?: boolean }).overflow
+      ? new Error(`a line has over ${maxLength} characters`, { cause })
+      : cause;
+  }
 }

@@ -10,7 +10,7 @@ import type { StampedSlots } from './stamped-slots';
 const DELETE_PAGE = 5000;
 
 /** Told of each page of work, and may wait. */
-export type Pace = (rows: number) => Promise<void>;
+export type Pace = (rows: number) => Promise<unknown>;
 
 export interface Page {
   readonly table: Table;

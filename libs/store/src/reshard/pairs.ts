@@ -36,7 +36,7 @@ export async function movePairs(
   };
 
   async function movePair({ from, to, slots }: Pair): Promise<void> {
-    const pace: Pace = async (rows) => void (await Promise.all([untilLogsKeepUp([to]), withinRate(rows)]));
+    const pace: Pace = (rows) => Promise.all([untilLogsKeepUp([to]), withinRate(rows)]);
     const size = Math.min(
       GROUP_SLOTS_MAX,
       Math.ceil(GROUP_NAMES / (1 + (await namesPerSlot(from, rangesOf(slots))))),
