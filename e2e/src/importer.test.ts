@@ -208,7 +208,7 @@ test('how a source was read is shown before the first write, and a doubt stops t
 
   const flags = ['--deleted-field', 'deleted_at'];
   expect((await site.cli('import', source, ...flags, '--dry-run')).stdout).toMatch(
-    /comma-separated text; rows: 2[^]*owner +id\n[^]*line 3: maple_fox belongs to 101, since 2019-03-04T05:06:07.000Z\n2 rows: 1 imported/,
+    /comma-separated text; rows: 2[^]*owner +id\n[^]*3: maple_fox belongs to 101, since 2019-03-04T05:06:07.000Z\n2 rows: 1 imported/,
   );
   const { stdout, stderr } = await site.cli('import', source, ...flags, '--json');
   const fields = { username: 'username', owner: 'id', created: 'created_at', deleted: 'deleted_at' };

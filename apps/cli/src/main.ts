@@ -54,8 +54,8 @@ program
   )
   .action(lazily(services, 'serve'));
 clientCommand(program, 'plan', 'size a cluster, from the measured figures')
-  .requiredOption('--names <n>', 'how many names it will hold, such as 4e9', wholeNumber(1, 1e11))
-  .requiredOption('--peak <n>', 'checks a second at the peak', wholeNumber(1, 1e9))
+  .requiredOption('--names <n>', 'required: how many names it will hold, such as 4e9', wholeNumber(1, 1e11))
+  .requiredOption('--peak <n>', 'required: checks a second at the peak', wholeNumber(1, 1e9))
   .option('--owner-length <n>', "the characters in an owner's id; a UUID has 36", wholeNumber(1, 128), 19)
   .option('--no-idempotency-keys', "writes have none; dibs's client always sends one")
   .option('--shards <n>', 'how many there are (default: one for each 64 GB)', wholeNumber(1, 4096))
@@ -117,7 +117,7 @@ function sourceCommand(name: string, description: string): Command {
     .option('--deleted-field <name>', 'leave out the rows in which this field marks a deletion')
     .option(
       '--deleted-value <text>',
-      'only this value of it does (default: any but empty, 0 and false; of a status, a word such as "deleted")',
+      'only this value of it does (default: a time, true, a number but 0, or a word such as "deleted")',
     )
     .option('--no-deleted-field', 'no field marks deletions')
     .option('--rows-in <name>', "the workbook's sheet, or the dotted path of the JSON array")

@@ -16,7 +16,7 @@ function linesOf({ source, format, fields, rows, otherLines, examples }: Reading
     ...(fields.deleted === null ? [] : [`  deleted   ${fields.deleted}`]),
     ...examples.map(
       ({ line, username, ownerId, createdAt }) =>
-        `  line ${line}: ${username} belongs to ${ownerId}${createdAt ? `, since ${createdAt}` : ''}`,
+        `  ${line}: ${username} belongs to ${ownerId}${createdAt ? `, since ${createdAt}` : ''}`,
     ),
   ];
 }

@@ -76,21 +76,35 @@ async function move(direction: 'run' | 'rollback', options: Format & RunOptions)
 
 export async function status(format: Format): Promise<void> {
   const found = await onCluster((cluster) => new Reshard(cluster).status());
-  print(format, found ?? {}, [found ? reshardLine(found) : 'no reshard is under way']);
+  print(
+    format,
+    found ?? {},
+    found
+      ? [
+          reshardLine(found),
+          ...(found.remainingSlots === 0 ? ['"dibs reshard finish" deletes the old copies'] : []),
+        ]
+      : ['no reshard is under way'],
+  );
 }
 
 export async function finish(format: Format): Promise<void> {
   const [connectUrl, namespace] = [readSetting('DIBS_CONNECT_URL'), readSetting('DIBS_NAMESPACE')];
-  const retired = await withProgress((show) =>
-    onCluster((cluster) =>
-      new Reshard(cluster).finish((done, total) => show(done / total, 'deleting old copies')),
-    ),
+  const { wasUnderWay, retired } = await withProgress((show) =>
+    onCluster(async (cluster) => {
+      const reshard = new Reshard(cluster);
+      const wasUnderWay = (await reshard.status()) !== undefined;
+      return {
+        wasUnderWay,
+        retired: await reshard.finish((done, total) => show(done / total, 'deleting old copies')),
+      };
+    }),
   );
   // A worker that has not heard yet would make the connector again.
   if (retired.length > 0) await sleep(3 * DOCUMENT_POLL_MS);
   for (const shard of retired) await deleteConnector(connectUrl, namespace, shard);
   print(format, { retired }, [
-    'the old copies are deleted',
+    wasUnderWay ? 'the old copies are deleted' : 'no reshard was under way',
     ...retired.map((shard) => `shard ${shard} is retired, and can be switched off`),
   ]);
 }

@@ -1,12 +1,16 @@
 // What exports write around a value, or in place of one.
+import { momentOf } from './dates';
+
 const MISSING = /^(NULL|null|\\N|<null>|\(null\)|\[NULL\]|#N\/A)$/;
 const WRAPPED = /^(?:="(.*)"|(?:ObjectId|UUID|NumberLong|NumberInt|Long|ISODate)\(["']?([\w:.+-]*)["']?\))$/;
 /** Python's bytes, SQL's quotes, and the apostrophe with which Auth0 and others keep a spreadsheet from running a cell. */
 const AROUND_EVERY_VALUE = [/^b?'(.*)'$/, /^'(.*)$/];
 
-const NOT_MARKED = /^(|0|0\.0|f|false|n|no|none|nat|否|\0|\\0|b'0'|(0000-00-00|0001-01-01|1970-01-01).*)$/i;
+const NOT_MARKED =
+  /^(|-|0|0\.0|f|false|n|no|n\/a|none|nat|-?infinity|active|normal|否|正常|未.*|\0|\\0|b'0'|(0000|0001|1970|9999)-.*)$/i;
+const MARKED = /^(t|true|y|yes|x|是|[1-9]\d*(\.\d+)?|b'1'|\{…\})$/i;
 const DELETED_STATE =
-  /^(soft.?)?(deleted|removed|erased|deactivated|closed|archived|deprovisioned)$|删除|刪除|注销|註銷/i;
+  /^(soft.?)?(deleted|removed|erased|deactivated|closed|archived|deprovisioned)$|^[^未]*(删除|刪除|注销|註銷)/i;
 
 export type Cleaner = (cell: string | undefined) => string;
 
@@ -24,7 +28,9 @@ export function cleanerFor(sample: readonly (string | undefined)[]): Cleaner {
 
 export const trimmed: Cleaner = (cell = '') => cell.trim();
 
-/** A field such as `deleted_at` marks by being set, and one such as `status` by its word. */
-export function marksDeletion(value: string, isState: boolean): boolean {
-  return isState ? DELETED_STATE.test(value) : !NOT_MARKED.test(value);
+/** A field such as `deleted_at` marks by being set, and one such as `status` by its word. Undefined if the value could mean either. */
+export function marksDeletion(value: string, isState: boolean): boolean | undefined {
+  if (DELETED_STATE.test(value)) return true;
+  if (isState || NOT_MARKED.test(value)) return false;
+  return MARKED.test(value) || value === '\x01' || momentOf(value) !== 'unreadable' || undefined;
 }

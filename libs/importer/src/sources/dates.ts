@@ -24,6 +24,7 @@ const CLOCKS = [
   'H:mm:ss',
   'H:mm:ss.u',
   'h:mm a',
+  'h:mma',
   'h:mm:ss a',
   'h:mm:ss.u a',
   'h.mm.ss a',
@@ -60,6 +61,8 @@ export function momentOf(text: string): Moment | undefined | 'unreadable' {
 }
 
 function read(text: string): Moment | undefined {
+  const [, dotNetMs] = /^\/Date\((\d+)([+-]\d{4})?\)\/$/.exec(text) ?? [];
+  if (dotNetMs) return Number(dotNetMs) * 1000;
   const compact = /^((?:19|20)\d{6})T?(\d{6}Z?)?$/.exec(text);
   if (compact) return usOf(DateTime.fromISO(`${compact[1]}T${compact[2] ?? '00'}`, UTC), '');
   if (/^\d+([.,]\d+)?$/.test(text)) return counted(Number(text.replace(',', '.')));

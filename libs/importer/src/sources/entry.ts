@@ -18,6 +18,8 @@ export interface Entry {
 
 export type Cells = Readonly<Record<'username' | 'owner' | 'created', string>>;
 
+const IS_NESTED = /^\{(…|\s*".*)\}$/;
+const SPREADSHEETS_OWN = /^(#(NAME\?|VALUE!|REF!|DIV\/0!|NUM!|NULL!|#+)|\d{4}-\d\d-\d\dT[\d:.]+Z)$/;
 const NO_OWNER = /^(|None|NaN|nan|undefined)$/;
 /** As pandas writes the ids of a column that has a gap. With so few digits, none was rounded. */
 const WHOLE_NUMBER = /^(\d{1,15})\.00?$/;
@@ -37,6 +39,9 @@ function faultOf(username: string, ownerId: string): string | undefined {
   if (username === '') return 'it has no username';
   if (NO_OWNER.test(ownerId)) return 'it has no owner id';
   if (/[\r\n]/.test(username + ownerId)) return 'it spans several lines: a quote may be missing';
+  if (IS_NESTED.test(username) || IS_NESTED.test(ownerId)) return 'a field holds JSON, not one value';
+  if (SPREADSHEETS_OWN.test(username) || SPREADSHEETS_OWN.test(ownerId))
+    return 'a spreadsheet has made a date or an error of a field';
   if (username.includes('\ufffd')) return 'the username was garbled before it was saved';
   if (REFORMATTED_NUMBER.test(ownerId))
     return 'the owner id was saved as a formatted number, and may have been rounded: export it as text';

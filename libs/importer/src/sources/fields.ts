@@ -50,15 +50,39 @@ export function placesIn(
     const given = options[`${role}Field`];
     if (given === false) return undefined;
     const found = given === undefined ? candidates() : placesNamed(fields, given);
+    const [only = -1] = found;
+    const inAnyItem = (at: number): string => nameOf(at).replace(/\.\d+(?=\.|$)/g, '.0');
+    if (
+      inAnyItem(only).includes('.0') &&
+      all.some((at) => nameOf(at) !== nameOf(only) && inAnyItem(at) === inAnyItem(only))
+    )
+      doubts.push(
+        `${nameOf(only)} is in one of several items of an array, and the others would be lost: give --rows-in with that array`,
+      );
     if (found.length > 1) doubt(role, `${NAMED[role]} could be any of ${listed(found)}`, found);
     else if (found.length === 0 && (given !== undefined || role === 'username' || role === 'owner'))
       doubt(role, `none of the fields ${listed(all)} is ${given ?? `known as ${NAMED[role]}`}`, []);
     return found.length === 1 ? found[0] : undefined;
   }
 
+  /** Not an object, such as `user` in `user.login`. */
+  const plainly = (kind: keyof typeof HEADERS): number[] =>
+    where(kind).filter((at) => !fields.some((field) => field.startsWith(`${nameOf(at)}.`)));
   const byNumber = options.header === false;
+  const areNumbers = (at: number): boolean =>
+    sample.every(({ cells }) => /^\d+$/.test(cells[at]?.trim() ?? ''));
+  if (
+    byNumber &&
+    options.usernameField === undefined &&
+    options.ownerField === undefined &&
+    areNumbers(0) &&
+    !areNumbers(1)
+  )
+    doubts.push(
+      'field 1 holds numbers, and so is more likely the owner than the username: give --username-field 2 --owner-field 1',
+    );
   const username = choose('username', () =>
-    byNumber ? [0] : orElse(where('username'), where('maybeUsername')),
+    byNumber ? [0] : orElse(plainly('username'), plainly('maybeUsername')),
   );
   // `team.id` is not a rival of the `id` beside the username.
   const beside = (places: number[]): number[] =>
@@ -66,7 +90,7 @@ export function placesIn(
       places.filter((at) => nameOf(username ?? -1).startsWith(nameOf(at).replace(/[^.]*$/, ''))),
       places,
     ).filter((at) => at !== username);
-  const owner = choose('owner', () => (byNumber ? all.slice(1, 2) : beside(where('owner'))));
+  const owner = choose('owner', () => (byNumber ? all.slice(1, 2) : beside(plainly('owner'))));
   const created = choose('created', () => beside(where('created')));
   const deleted = choose('deleted', () => []);
 

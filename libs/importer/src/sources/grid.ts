@@ -4,6 +4,8 @@ import type { SourceOptions } from './options';
 import { type Batches, type Row, sampled, type Table } from './table';
 
 export const TITLE_LINES_MAX = 50;
+/** The rule under a header, and the count at the end, as psql and sqlcmd print them. */
+const DECORATION = /^\s*(-{3}[-+\s]*|\(\d+ rows?( affected)?\)\s*)$/;
 const TOTAL = /^(grand |sub)?totals?:?$|^(sum|summe|gesamt|合计|合計|总计|總計)[:：]?$/i;
 
 type Cells = Row['cells'];
@@ -64,7 +66,10 @@ export async function tableOfGrid(
   async function* withoutFillers(): Batches {
     for await (const batch of batches) {
       const rows = batch.filter(
-        ({ cells }) => !isBlank(cells) && !header?.every((name, at) => cells[at]?.trim() === name?.trim()),
+        ({ cells }) =>
+          !isBlank(cells) &&
+          !DECORATION.test(cells.join('')) &&
+          !header?.every((name, at) => cells[at]?.trim() === name?.trim()),
       );
       otherLines += batch.length - rows.length;
       yield rows;

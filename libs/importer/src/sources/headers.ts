@@ -21,8 +21,7 @@ export const HEADERS = {
   otherTime:
     /last|updat|modif|chang|edit|birth|dob|expir|delet|remov|login|seen|visit|confirm|verif|activ|reset|lock|ban|zone|更新|修改|最后|最後|登录|生日|出生|过期|删除/,
   deleted:
-    words(`(is|soft|user|date|gmt)?(deleted?|del|removed|discarded|destroyed|erased|archived|deactivated|closed|trashed)(at|on|date|time|flag|mark|yn)?
-    (是否|已)?(删除|刪除|注销|註銷)(时间|時間|标志|标记|状态)?`),
+    /^(?!can|allow).*(delet|删除|刪除|注销|註銷)|^(is|soft|user|date|gmt)?(del|removed|discarded|destroyed|erased|archived|deactivated|closed|trashed)(at|on|date|time|flag|mark|yn|status)?(utc)?$/,
   state: /(status|state|状态|狀態)$/,
 };
 

@@ -2,8 +2,10 @@
 import { getManyValues, none } from 'stream-chain/defs.js';
 import { Assembler } from 'stream-json/core/assembler.js';
 import { jsonParser, type Token } from 'stream-json/core/parser.js';
+import { flattened, isObject, parsed } from './flatten';
 import { hasUsername } from './headers';
-import { flattened, isObject, type Records, tableOfRecords } from './json';
+import { type Records, tableOfRecords } from './json';
+import { jsonLinesTable } from './json-lines';
 import { asArgument, type SourceOptions } from './options';
 import { RECORD_LENGTH_MAX, type Table } from './table';
 
@@ -17,11 +19,43 @@ interface Item {
   readonly value: unknown;
 }
 
-export function jsonDocumentTable(
-  text: AsyncIterable<string>,
-  options: SourceOptions,
-  atRoot: boolean,
-): Promise<Table> {
+/** Where the records are: the outermost values, the items of arrays, or those of arrays inside the items of the outermost one. */
+type Depth = 'root' | 'arrays' | 'inner arrays';
+
+/** `head` is the start of `text`, and tells JSON Lines from the rest. */
+export function jsonTable(head: string, text: AsyncIterable<string>, options: SourceOptions): Promise<Table> {
+  const { rowsIn, usernameField } = options;
+  const isAccount = (json = ''): boolean => {
+    const value = parsed(json);
+    if (!isObject(value) || rowsIn !== undefined) return false;
+    const paths = [...flattened(value).keys()];
+    const inArrays = paths.map((path) => /^(.*?)\.\d+\.(.*)/.exec(path) ?? []);
+    const holdsAccounts = inArrays.some(
+      ([, array, field]) =>
+        array && field && (USUAL_ARRAY.test(array) || hasUsername([field], usernameField)),
+    );
+    return (
+      !holdsAccounts ||
+      hasUsername(
+        paths.filter((_, at) => !inArrays[at]?.length),
+        usernameField,
+      )
+    );
+  };
+  // The first line may be a damaged one.
+  const [first = '', second] = head.trimStart().split(/[\r\n]+/, 2);
+  if (/^\{.*[^[,:\s]\s*$/.test(first) && (isAccount(first) || isAccount(second)))
+    return jsonLinesTable(text, options);
+  if (isAccount(/^\s*\{[^]*?[\r\n]\}/.exec(head)?.[0])) return documentTable(text, options, 'root');
+  const isPhpMyAdmins = /^\s*\[\s*\{\s*"type":\s*"header"/.test(head);
+  return documentTable(
+    text,
+    options,
+    isPhpMyAdmins || /^\d+\./.test(rowsIn ?? '') ? 'inner arrays' : 'arrays',
+  );
+}
+
+function documentTable(text: AsyncIterable<string>, options: SourceOptions, depth: Depth): Promise<Table> {
   const { rowsIn, usernameField } = options;
   /** Whether each array is one of accounts, by its name or its first item. */
   const arrays = new Map<string, boolean>();
@@ -49,7 +83,7 @@ export function jsonDocumentTable(
 
   async function* records(): Records {
     let line = 0;
-    for await (const items of itemsOf(text, atRoot))
+    for await (const items of itemsOf(text, depth))
       yield items.filter(isAccount).map(({ value }) => ({ line: ++line, value }));
     if (line === 0)
       throw new Error(
@@ -59,8 +93,8 @@ export function jsonDocumentTable(
   return tableOfRecords('JSON', records(), options);
 }
 
-/** The items of each array that is not inside another, or with `atRoot` the outermost values. Only one is in memory at a time. */
-async function* itemsOf(text: AsyncIterable<string>, atRoot: boolean): AsyncIterable<Item[]> {
+/** Only one is in memory at a time. */
+async function* itemsOf(text: AsyncIterable<string>, depth: Depth): AsyncIterable<Item[]> {
   const parser = jsonParser({
     jsonStreaming: true,
     streamValues: false,
@@ -69,11 +103,16 @@ async function* itemsOf(text: AsyncIterable<string>, atRoot: boolean): AsyncIter
   });
   const assembler = new Assembler({ numberAsString: true });
   const keys: string[] = [];
-  let isInArray = atRoot;
+  let isInArray = depth === 'root';
 
   function take(token: Token): Item | [] {
     if (isInArray && !(assembler.done && token.name === 'endArray'))
       return assembler.consume(token).done ? { path: keys.join('.'), value: assembler.current } : [];
+    if (depth === 'inner arrays' && keys.length === 0) {
+      keys.push('-1');
+      return [];
+    }
+    if (depth === 'inner arrays' && keys.length === 1) keys[0] = String(Number(keys[0]) + 1);
     if (token.name === 'startObject') keys.push('');
     else if (token.name === 'endObject') keys.pop();
     else if (token.name === 'keyValue') keys[keys.length - 1] = token.value;

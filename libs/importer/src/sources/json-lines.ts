@@ -1,5 +1,6 @@
 import { inBatches } from '../job';
-import { parsed, type Records, tableOfRecords } from './json';
+import { parsed } from './flatten';
+import { type Records, tableOfRecords } from './json';
 import type { SourceOptions } from './options';
 import { RECORD_LENGTH_MAX, type Table } from './table';
 import { linesOf } from './text';

@@ -1,5 +1,5 @@
 // JSON's records as a table, whose fields are their dotted paths.
-import { parse } from 'lossless-json';
+import { flattened, isObject } from './flatten';
 import { plain } from './headers';
 import type { SourceOptions } from './options';
 import { type Batches, type Row, sampled, type Table } from './table';
@@ -7,32 +7,8 @@ import { type Batches, type Row, sampled, type Table } from './table';
 /** Beyond these, nested fields are keyed by data, and only those that a flag names are kept. */
 const NESTED_FIELDS_MAX = 1000;
 const FIELDS_MAX = 5000;
-/** MongoDB's wrappers around one value. */
-const WRAPPER = /^\$(oid|date|uuid|number(Long|Int|Double|Decimal))$/;
 
-export type Flat = ReadonlyMap<string, string | undefined>;
 export type Records = AsyncIterable<readonly { readonly line: number; readonly value: unknown }[]>;
-
-/** Numbers stay as they were written. Undefined if it is not JSON. */
-export function parsed(json: string): unknown {
-  try {
-    return parse(json, null, (digits) => digits);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isObject(value: unknown): value is object {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function flattened(value: unknown, path = '', into = new Map<string, string | undefined>()): Flat {
-  if (typeof value === 'string' || typeof value === 'boolean') return into.set(path, String(value));
-  if (!value) return into.set(path, undefined);
-  for (const [key, inner] of Object.entries(value))
-    flattened(inner, WRAPPER.test(key) ? path : path ? `${path}.${key}` : key, into);
-  return into;
-}
 
 export async function tableOfRecords(
   format: string,
@@ -45,6 +21,8 @@ export async function tableOfRecords(
   const fields: string[] = [];
   const places = new Map<string, number>();
   const unseen = new Set<string>();
+  /** Those of Django's models that have a username. */
+  const models = new Set<unknown>();
 
   function placeOf(path: string): number | undefined {
     const awaited = [...unseen].find((name) => plain(name) === plain(path));
@@ -62,6 +40,15 @@ export async function tableOfRecords(
 
   function rowOf({ line, value }: { line: number; value: unknown }): Row {
     if (!isObject(value)) return { line, cells: [], fault: 'it is not one JSON object' };
+    if (
+      'pk' in value &&
+      isObject(value.fields) &&
+      'username' in value.fields &&
+      models.add(value.model).size > 1
+    )
+      throw new Error(
+        `the models ${[...models].join(' and ')} both have usernames: give dumpdata only that of the accounts`,
+      );
     const cells: (string | undefined)[] = [];
     for (const [path, text] of flattened(value)) {
       const at = places.get(path) ?? placeOf(path);

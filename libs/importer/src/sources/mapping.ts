@@ -96,7 +96,7 @@ class RowReader {
   entryOf({ line, cells, fault }: Row): Entry {
     const { username, owner, created, deleted, markers } = this.places;
     const valueAt = (at: number | undefined): string => this.columns.get(at)?.clean(cells[at ?? -1]) ?? '';
-    const isMarked = (at: number): boolean =>
+    const isMarked = (at: number): boolean | undefined =>
       marksDeletion(valueAt(at), this.columns.get(at)?.isState ?? false);
     const entry = entryOf(
       line,
@@ -105,7 +105,7 @@ class RowReader {
     );
     if (fault) return entry;
 
-    const marker = markers.find(isMarked);
+    const marker = markers.find((at) => isMarked(at) !== false);
     if (marker !== undefined) {
       const name = asArgument(this.table.fields[marker] ?? '');
       throw new Error(
@@ -116,6 +116,10 @@ class RowReader {
     const isDeleted =
       deleted !== undefined &&
       (deletedValue === undefined ? isMarked(deleted) : valueAt(deleted) === deletedValue);
+    if (isDeleted === undefined)
+      throw new Error(
+        `line ${line}: ${asArgument(valueAt(deleted))} may or may not mark a deletion: give --deleted-value with the value that does`,
+      );
     return isDeleted ? { ...entry, deleted: true } : entry;
   }
 }

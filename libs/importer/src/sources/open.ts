@@ -3,10 +3,7 @@ import { resolve } from 'node:path';
 import { type Connect, databaseTable, labelOf } from './database';
 import { delimitedTable } from './delimited';
 import type { Entry } from './entry';
-import { hasUsername } from './headers';
-import { flattened, isObject, parsed } from './json';
-import { jsonDocumentTable } from './json-document';
-import { jsonLinesTable } from './json-lines';
+import { jsonTable } from './json-document';
 import { entriesOf, type Mapping } from './mapping';
 import { connectMysql } from './mysql';
 import type { SourceOptions } from './options';
@@ -70,36 +67,12 @@ export async function openSource(address: string, options: SourceOptions): Promi
     return { ...known, exportLines: labelled(label, linesOf(text, EXPORT_LINE_MAX)) };
   if (head.split(/\n(?!\0)/, 1)[0]?.includes('\0'))
     throw new Error(`${label}: it holds NUL bytes: if it is UTF-16, give --encoding utf-16le or utf-16be`);
-  return { ...known, ...accountsIn(label, () => textTable(head, text, options), options) };
+  const tableOf = /^\s*(\{\s*["}]|\[\s*[[{\]])/.test(head) ? jsonTable : delimitedTable;
+  return { ...known, ...accountsIn(label, () => tableOf(head, text, options), options) };
 }
 
 export async function* exportLinesOf(path: string, encoding?: string): AsyncIterable<string> {
   yield* labelled(path, linesOf(textOf(await bytesOf(path), encoding), EXPORT_LINE_MAX));
-}
-
-function textTable(head: string, text: AsyncIterable<string>, options: SourceOptions): Promise<Table> {
-  if (!/^\s*(\{\s*["}]|\[\s*[[{\]])/.test(head)) return delimitedTable(head, text, options);
-  const isAccount = (value: unknown): boolean =>
-    isObject(value) &&
-    options.rowsIn === undefined &&
-    (hasUsername(
-      [...flattened(value).keys()].filter((path) => !/\.\d+\./.test(path)),
-      options.usernameField,
-    ) ||
-      !hasAccountsIn(value));
-  const hasAccountsIn = (value: object): boolean =>
-    [...flattened(value).keys()].some(
-      (path) => /\.\d+\./.test(path) && hasUsername([path.replace(/.*?\.\d+\./, '')], options.usernameField),
-    );
-  // The first line may be the damaged one.
-  const lines = head.trimStart().split(/[\r\n]+/, 2);
-  if (
-    lines[0]?.startsWith('{') &&
-    lines.some((line) => line.startsWith('{') && isAccount(parsed(line))) &&
-    !/[[,:]\s*$/.test(lines[0])
-  )
-    return jsonLinesTable(text, options);
-  return jsonDocumentTable(text, options, isAccount(parsed(/^\s*\{[^]*?[\r\n]\}/.exec(head)?.[0] ?? '')));
 }
 
 function accountsIn(label: string, open: () => Promise<Table>, options: SourceOptions): Accounts {

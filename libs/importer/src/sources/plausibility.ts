@@ -12,21 +12,21 @@ const NAMES_OF_ONE_OWNER_MAX = 2;
 /** Watches a source's readable rows for a result that is plainly wrong. A field that a flag names is believed. */
 export class Plausibility {
   private rows = 0;
-  private undated = 0;
+  private undated: string | undefined;
   private dated = 0;
   private readonly unlike = Object.entries(NO_NAMES).map(([what, form]) => ({ what, form, count: 0 }));
   private readonly owners = new Set<string>();
 
   note({ username, ownerId, created, undated }: Entry): void {
     this.rows++;
-    if (undated) this.undated++;
+    this.undated ??= undated;
     if (created !== undefined) this.dated++;
     if (this.owners.size < 2) this.owners.add(ownerId);
     for (const one of this.unlike) if (one.form.test(username)) one.count++;
   }
 
   doubts(fields: Record<'username' | 'owner' | 'created', string | null>, options: SourceOptions): string[] {
-    const doubt = (role: keyof typeof fields, problem: string): string[] =>
+    const doubt = (role: 'username' | 'owner', problem: string): string[] =>
       options[`${role}Field`] === undefined
         ? [
             `${problem}: give --${role}-field with the right field, or --${role}-field ${asArgument(fields[role] ?? '')} if it is that one`,
@@ -39,11 +39,10 @@ export class Plausibility {
         ? doubt('username', `the usernames in field ${fields.username} look like ${unlike.what}`)
         : []),
       ...(isOneOwner ? doubt('owner', `by field ${fields.owner}, one owner has all ${this.rows} names`) : []),
-      ...(this.undated > 0 && this.dated === 0
-        ? doubt(
-            'created',
-            `no time in field ${fields.created} is understood, and --no-created-field would leave all rows undated`,
-          )
+      ...(this.undated && this.dated === 0 && options.createdField === undefined
+        ? [
+            `in field ${fields.created}, ${this.undated}, nor is any other: give --created-field with another field, or --no-created-field to leave all rows undated`,
+          ]
         : []),
     ];
   }

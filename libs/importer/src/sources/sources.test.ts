@@ -172,7 +172,10 @@ const SETTLED_BY: Record<string, [RegExp, SourceOptions]> = {
   'mysql-batch-quote.tsv': [/line 2: .* --no-quotes/, { quotes: false }],
   'tenant-column.csv': [/--owner-field id or --owner-field account_id/, { ownerField: 'id' }],
   'cognito.csv': [/--username-field cognito:username or/, { usernameField: 'cognito:username' }],
-  'no-header-id-first.tsv': [/--created-field 3/, { usernameField: '2', ownerField: '1', createdField: '3' }],
+  'no-header-id-first.tsv': [
+    /--username-field 2 --owner-field 1\n.*--created-field 3/,
+    { usernameField: '2', ownerField: '1', createdField: '3' },
+  ],
   'soft-deleted.csv': [/line 2: .* --deleted-field deleted_at/, { deletedField: 'deleted_at' }],
 };
 
@@ -236,7 +239,7 @@ test.each<[string, string, RegExp, SourceOptions, string[]]>([
   [
     'a time that nobody can read',
     'username,id,created\noak,1,spring',
-    /no time in field created/,
+    /the time spring is not understood/,
     { createdField: false },
     ['oak 1'],
   ],
@@ -315,6 +318,93 @@ test.each<[string, string, RegExp, SourceOptions, string[]]>([
   await expect(read(content)).rejects.toThrow(doubt);
   expect(await pairsIn(content, options)).toEqual(pairs);
 });
+
+test.each<[string, string, SourceOptions, string[]]>([
+  [
+    "Firestore's time",
+    '[{"id":1,"login":"oak","gone":{"_seconds":1600000000,"_nanoseconds":0}},{"id":2,"login":"elm","gone":null}]',
+    { deletedField: 'gone' },
+    ['deleted', 'elm 2'],
+  ],
+  [
+    'any object',
+    '[{"id":1,"login":"oak","gone":{"by":7}},{"id":2,"login":"elm","gone":{}}]',
+    { deletedField: 'gone' },
+    ['deleted', 'elm 2'],
+  ],
+  [
+    "Node's bits",
+    '[{"id":1,"login":"oak","gone":{"type":"Buffer","data":[1]}},{"id":2,"login":"elm","gone":{"type":"Buffer","data":[0]}}]',
+    { deletedField: 'gone' },
+    ['deleted', 'elm 2'],
+  ],
+  [
+    "Go's NullTime",
+    '[{"id":1,"login":"oak","gone":{"Time":"2021-01-01T00:00:00Z","Valid":true}},{"id":2,"login":"elm","gone":{"Time":"2021-01-01T00:00:00Z","Valid":false}}]',
+    { deletedField: 'gone' },
+    ['deleted', 'elm 2'],
+  ],
+  [
+    'Chinese words',
+    'id,username,是否删除\n1,oak,已删除\n2,elm,未删除\n3,ash,-',
+    { deletedField: '是否删除' },
+    ['deleted', 'elm 2', 'ash 3'],
+  ],
+  [
+    "Firebase's export",
+    '{"users":[{"localId":"a","displayName":"oak"},{"localId":"b","displayName":"elm"}]}',
+    { usernameField: 'displayName' },
+    ['oak a', 'elm b'],
+  ],
+  [
+    "phpMyAdmin's export",
+    '[{"type":"header"},{"type":"table","name":"users","data":[{"id":"1","login":"oak"},{"id":"2","login":"elm"}]}]',
+    {},
+    ['oak 1', 'elm 2'],
+  ],
+  [
+    "Cognito's list",
+    '{"Users":[{"Username":"oak","Attributes":[{"Name":"sub","Value":"a"}]},{"Username":"elm","Attributes":[{"Name":"email","Value":"e"},{"Name":"sub","Value":"b"}]}]}',
+    {},
+    ['oak a', 'elm b'],
+  ],
+  [
+    "MongoDB's UUID",
+    '{"_id":{"$binary":{"base64":"AAECAwQFBgcICQoLDA0ODw==","subType":"04"}},"login":"oak"}',
+    {},
+    ['oak 00010203-0405-0607-0809-0a0b0c0d0e0f'],
+  ],
+  [
+    "sqlcmd's output",
+    'Id,UserName\n--,--------\n1,oak\n2,#NAME?\n\n(2 rows affected)\n',
+    {},
+    ['oak 1', 'unreadable'],
+  ],
+])('%s is understood', async (_, content, options, pairs) =>
+  expect(await pairsIn(content, options)).toEqual(pairs),
+);
+
+test.each<[string, SourceOptions, RegExp]>([
+  ['id,username,DeletionTime\n1,oak,2021-01-01', {}, /--deleted-field DeletionTime/],
+  ['{"id":1,"login":"oak","deleted_at":{"when":"yesterday"}}', {}, /--deleted-field deleted_at /],
+  [
+    'id,username,deleted\n1,oak,maybe',
+    { deletedField: 'deleted' },
+    /maybe may or may not .* --deleted-value/,
+  ],
+  [
+    '[{"model":"auth.user","pk":1,"fields":{"username":"oak"}},{"model":"log","pk":7,"fields":{"username":"eve"}}]',
+    {},
+    /auth.user and log both/,
+  ],
+  [
+    '[{"page":[{"id":1,"n":"oak"},{"id":2,"n":"elm"}]}]',
+    { usernameField: 'page.0.n', ownerField: 'page.0.id' },
+    /others would be lost/,
+  ],
+])('%s is not read by a guess', (content, options, doubt) =>
+  expect(read(content, options)).rejects.toThrow(doubt),
+);
 
 test('accounts are found behind megabytes of other things, and a line that long is refused', async () => {
   const clients = JSON.stringify(Array.from({ length: 50_000 }, (_, id) => ({ id, about: 'x'.repeat(100) })));

@@ -54,7 +54,7 @@ export class Reshard {
         const share = count / current.filter((number) => number === move.from).length;
         return {
           ...move,
-          names: count * (await namesPerSlot(shard, move.slots)),
+          names: Math.round(count * (await namesPerSlot(shard, move.slots))),
           bytes: Math.round(share * (await bytesOf(shard))),
         };
       }),

@@ -5,6 +5,9 @@ import { idIsIn, type SlotState } from '../slots/fence';
 import { rangesOf, type SlotRanges, slotsIn } from '../slots/slot-map';
 import type { Layout } from './layout';
 
+/** Enough to be right within a few percent. */
+const SAMPLE_NAMES = 2000;
+
 /** NaN for a slot that is changing hands. */
 export async function layoutOf({ shards }: Cluster): Promise<Layout> {
   const layout = Array<number>(SLOT_COUNT).fill(NaN);
@@ -20,13 +23,15 @@ export async function slotsInStates({ db }: ClusterShard, states: readonly SlotS
   return rangesOf(rows.map(({ slot }) => slot));
 }
 
-/** Ids are uniform, so a few slots speak for all. */
+/** Ids are uniform, so a few slots speak for all, unless they have few names. */
 export async function namesPerSlot({ db }: ClusterShard, slots: SlotRanges): Promise<number> {
-  const sample = slotsIn(slots).slice(0, 4);
-  const [row] = await db.query<{ names: number }>(
-    `SELECT COUNT(*) AS names FROM username_index WHERE ${idIsIn(rangesOf(sample))}`,
-  );
-  return Math.round((row?.names ?? 0) / sample.length);
+  for (let size = 1; ; size *= 8) {
+    const sample = slotsIn(slots).slice(0, size);
+    const [{ names } = { names: 0 }] = await db.query<{ names: number }>(
+      `SELECT COUNT(*) AS names FROM username_index WHERE ${idIsIn(rangesOf(sample))}`,
+    );
+    if (names >= SAMPLE_NAMES || sample.length < size) return names / sample.length;
+  }
 }
 
 export async function bytesOf({ db }: ClusterShard): Promise<number> {
