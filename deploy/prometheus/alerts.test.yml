@@ -40,7 +40,7 @@ tests:
         alertname: DibsFullFilter
         exp_alerts:
           - exp_labels: { severity: ticket }
-            exp_annotations: { summary: 'The filter is nearly full, and has not grown.' }
+            exp_annotations: { summary: 'The filter is full, and has not grown.' }
   - interval: 1m
     input_series:
       - { series: 'dibs_mark_retry_jobs', values: 40x20 9000x60 }

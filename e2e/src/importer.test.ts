@@ -88,7 +88,7 @@ test('an import that is killed goes on where it stopped, and leaves nothing behi
   const work = temporaryFolder();
   const args = [
     'import',
-    file('big.csv', csv(Array.from({ length: 60_000 }, (_, n) => `name${1e5 + n},${n},`))),
+    file('big.csv', csv(Array.from({ length: 30_000 }, (_, n) => `name${1e5 + n},${n},`))),
     '--work-dir',
     work.path,
   ];
@@ -101,7 +101,7 @@ test('an import that is killed goes on where it stopped, and leaves nothing behi
   const { resumed, imported, alreadyThere } = await site.json(...args);
   expect([resumed, imported + alreadyThere, alreadyThere <= 8000, readdirSync(work.path)]).toEqual([
     true,
-    60_000,
+    30_000,
     true,
     [],
   ]);

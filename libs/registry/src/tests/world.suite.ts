@@ -87,7 +87,8 @@ export async function openWorld(databases: Database[]) {
         await onEveryShard('SELECT * FROM name_history'),
       ]).toLowerCase(),
     async empty() {
-      for (const table of ['username_index', 'name_history']) await runEverywhere(`DELETE FROM ${table}`);
+      for (const table of ['username_index', 'name_history', 'bulk_ids'])
+        await runEverywhere(`DELETE FROM ${table}`);
       events.length = writes.length = 0;
       await skew();
     },
