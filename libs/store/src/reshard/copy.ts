@@ -33,10 +33,7 @@ export class Copy {
     private readonly target: StampedSlots,
   ) {
     // Only an erase writes to the target's copy.
-    this.changes = [
-      new SlotChanges(source, ['open', 'frozen']),
-      new SlotChanges(target, ['copying', 'ready']),
-    ];
+    this.changes = [new SlotChanges(source, 'open'), new SlotChanges(target, 'copying')];
   }
 
   async all(pace: Pace): Promise<void> {
@@ -54,8 +51,8 @@ export class Copy {
   }
 
   /** Copies what has changed since the last call, or since the copy began. Returns how many names it compared. */
-  async catchUp(): Promise<number> {
-    const suspects = new Set([...this.unverified, ...(await this.newlyChanged())]);
+  async catchUp(isClosed = false): Promise<number> {
+    const suspects = new Set([...this.unverified, ...(await this.newlyChanged(isClosed))]);
     this.unverified = new Set();
     for (const ids of chunksOf(suspects)) await this.mend(idIsAmong(ids));
     return suspects.size;
@@ -63,7 +60,7 @@ export class Copy {
 
   /** For when neither side can change any more. */
   async isWhole(): Promise<boolean> {
-    await this.catchUp();
+    await this.catchUp(true);
     for (const ids of chunksOf(this.unverified)) {
       const { missing, extra } = await differences(
         this.source.shard.db,
@@ -75,8 +72,8 @@ export class Copy {
     return true;
   }
 
-  private async newlyChanged(): Promise<string[]> {
-    const changes = (await Promise.all(this.changes.map((one) => one.next()))).flat();
+  private async newlyChanged(isClosed = false): Promise<string[]> {
+    const changes = (await Promise.all(this.changes.map((one) => one.next(isClosed)))).flat();
     const fresh = changes.filter(({ id, version }) => !this.listed.has(`${id} ${version}`));
     for (const { id, version } of fresh) this.listed.add(`${id} ${version}`);
     return fresh.map(({ id }) => id);

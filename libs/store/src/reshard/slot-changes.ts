@@ -9,17 +9,17 @@ export class SlotChanges {
 
   constructor(
     private readonly side: StampedSlots,
-    private readonly states: readonly SlotState[],
+    private readonly state: SlotState,
   ) {}
 
-  /** Every name that was written since the previous call began, and some that were written before. */
-  async next(): Promise<Change[]> {
+  /** Every name that was written since the previous call began, and some that were written before. `isClosed` says that no write can be under way. */
+  async next(isClosed: boolean): Promise<Change[]> {
     const { db } = this.side.shard;
     const nowUs = await timeOn(db);
     const now = { nowUs, at: performance.now() };
     const { previous = now } = this;
     // This waits for the writes that have passed the fence, however slow, so that none commits unseen with an old version.
-    await this.side.while(this.states);
+    if (!isClosed) await this.side.while([this.state]);
 
     // The second is the earlier one if the shard's clock was set back.
     const sinceUs = Math.min(previous.nowUs, nowUs - Math.ceil(1000 * (now.at - previous.at)));
