@@ -41,6 +41,8 @@ type Suspected = Omit<Winner, 'ownerId'> & Found;
 const REMOVALS_SHARE = 0.01;
 const REMOVALS_MAX = 10_000;
 const EXAMPLES = 10;
+/** Each repair is a transaction. A full batch of those can outwait a busy shard, and its repeat would not count the ones that were made. */
+const REPAIR_BATCH = 100;
 
 /**
  * Names that one side has and the other lacks, or has for another owner. The name or owner of a row that cannot be
@@ -140,7 +142,7 @@ async function compare(stage: Stage, id: string, { client, show }: VerifyJob): P
 
 async function mend(stage: Stage, id: string, { client, show }: VerifyJob): Promise<void> {
   const total = stage.count('found');
-  for (const page of stage.pages<Suspected>(FOUND, BATCH)) {
+  for (const page of stage.pages<Suspected>(FOUND, REPAIR_BATCH)) {
     const results = await client.reconcile(id, page.map(suspectOf));
     const repaired = page.flatMap(({ n }, at) => (results[at]?.repaired ? n : []));
     stage.run(
