@@ -1,9 +1,11 @@
-import { dibs } from '@dibs/testing';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { dibs, eventually, temporaryFolder } from '@dibs/testing';
 import { api, cliEnvironment, newName, problem, type Target } from './api';
 
 /** Look-alikes, suggestions and the operator's rules, embedded and on a cluster. */
 export function namesContract(target: () => Target) {
-  const { call, admin, register, lookUp, check, checkAll, readsAs } = api(target);
+  const { call, post, admin, register, rename, lookUp, check, checkAll, readsAs } = api(target);
 
   test('a look-alike of a taken name is taken, and finds its record', async () => {
     const { body } = await register('Tapac', 'ann');
@@ -27,7 +29,11 @@ export function namesContract(target: () => Target) {
 
   test('a name that is too short gets suggestions, and a forbidden one gets none', async () => {
     expect((await check('jo', { suggest: '10' })).suggestions).toHaveLength(10);
-    expect((await check('admin', { suggest: '3' })).suggestions).toEqual([]);
+    for (const name of ['admin', '傻 逼', 'f u c k', 'a d m i n', 'log in.', '.login'])
+      expect([name, (await check(name, { suggest: '3' })).suggestions.length > 0]).toEqual([
+        name,
+        name === 'log in.',
+      ]);
     expect(await call('GET', '/v1/check?username=jo&suggest=11')).toMatchObject(problem(400, 'bad_request'));
   });
 
@@ -62,6 +68,59 @@ export function namesContract(target: () => Target) {
     await readsAs(`${stem}x`, undefined);
   });
 
+  test('only the owner that a protected rule names may have what reads as it', async () => {
+    const [brand, ownerId, token] = [`${newName()}acme`, newName(), newName()];
+    await admin('POST', '/rules', { kind: 'protected', pattern: brand });
+    await admin('POST', '/rules', { kind: 'protected', pattern: brand, ownerId });
+    await readsAs(brand.replace('m', 'rn'), 'reserved');
+    await eventually(async () => expect((await check(brand, { ownerId })).available).toBe(true));
+    expect(await register(`${brand}_support`)).toMatchObject(problem(422, 'reserved'));
+    expect(await post('/reservations', { username: brand, token })).toMatchObject(problem(422, 'reserved'));
+
+    expect((await post('/reservations', { username: brand, token, ownerId })).status).toBe(201);
+    expect(await post('/reservations/confirm', { username: brand, token, ownerId: 'mallory' })).toMatchObject(
+      problem(422, 'reserved'),
+    );
+    expect((await post('/reservations/confirm', { username: brand, token, ownerId })).status).toBe(201);
+    expect((await rename(brand, `${brand}_support`, ownerId)).status).toBe(200);
+    expect(
+      (await admin('POST', '/rules/preview', { kind: 'protected', pattern: brand, ownerId })).body.matched,
+    ).toBe(0);
+    expect(await admin('POST', '/rules', { kind: 'reserved', pattern: brand, ownerId })).toMatchObject(
+      problem(400, 'bad_request'),
+    );
+  });
+
+  test('a list of 100,000 rules is imported, explained, replaced and removed', async () => {
+    const folder = temporaryFolder();
+    const file = join(folder.path, 'brands.txt');
+    const rule = (...args: string[]) => dibs(['rule', ...args], cliEnvironment(target()));
+    writeFileSync(file, Array.from({ length: 100_000 }, (_, n) => `brand${n}corner\r\n`).join(''));
+    expect((await rule('import', 'protected', file)).stdout).toBe('protected list brands: 100000 rules');
+    await readsAs('Brand99999Corner_HQ', 'reserved');
+    expect((await dibs(['explain', 'brand7comer'], cliEnvironment(target()))).stdout).toContain(
+      'protected brand7corner (list: brands)',
+    );
+    expect((await admin('DELETE', '/rules/protected/brand7corner')).body.detail).toContain(
+      'in the list "brands"',
+    );
+
+    writeFileSync(file, 'brand1corner\n^bad$\n');
+    expect(await rule('import', 'protected', file)).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('line 2'),
+    });
+    writeFileSync(file, 'brand1corner\nBRAND1CORNER\n');
+    expect((await rule('import', 'protected', file)).stdout).toBe(
+      'protected list brands: 1 rule, in place of 100000',
+    );
+    await readsAs('brand7corner', undefined);
+    await readsAs('brand1corner', 'reserved');
+    expect((await admin('DELETE', '/lists/protected/brands')).status).toBe(204);
+    await readsAs('brand1corner', undefined);
+    folder.remove();
+  });
+
   test('a regular expression is no rule, and the service key adds none', async () => {
     expect((await admin('POST', '/rules', { kind: 'offensive', pattern: '^(a+)+$' })).body.detail).toMatch(
       /not a regular expression/,
@@ -75,7 +134,7 @@ export function namesContract(target: () => Target) {
     const rule = async (...args: string[]) =>
       (await dibs(['rule', ...args], cliEnvironment(target()))).stdout;
     expect(await rule('preview', 'exception', '客服', '客服', '--all')).toMatch(
-      /^客服: matches\nmatches 0 of \d+ stored names$/,
+      /^客服: matches; it already matches reserved 客服 \(built in: reserved names\)\nmatches 0 of \d+ stored names$/,
     );
     expect(await rule('add', 'exception', '客服')).toBe('added exception 客服');
     expect(await rule('list')).toContain('exception 客服');

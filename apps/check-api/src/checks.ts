@@ -24,12 +24,21 @@ export async function startChecks(
   cluster: Cluster,
   { filter, counts }: { filter: Filter; counts: CheckCounts },
 ): Promise<CheckParts> {
-  const { salt, store } = cluster;
+  const { salt, keyVersion, store } = cluster;
   const redis = await connectCache(runtime, cacheUrls);
   const cache = await Marks.start(runtime, redis, maxStalenessMs);
   const limiter = new Limiter(runtime, callers, salt, redisTally(redis));
   const { policy } = new WordRules(cluster, syntax);
   const phase = (): Phase => cluster.phase.current.mode;
-  const availability = new Availability({ salt, policy, filter, cache, store, maxStalenessMs, phase });
+  const availability = new Availability({
+    salt,
+    keyVersion,
+    policy,
+    filter,
+    cache,
+    store,
+    maxStalenessMs,
+    phase,
+  });
   return { availability, policy, counts, limiter, callers };
 }

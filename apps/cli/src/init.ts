@@ -1,6 +1,6 @@
 import { createConnector, createEventTopics, createLogTopics } from '@dibs/changes';
 import { createLog, messageOf, Runtime, SetupError } from '@dibs/runtime';
-import { readConfig, type SettingName } from '@dibs/settings';
+import { readConfig, type SettingName, unusedKeyNote } from '@dibs/settings';
 import { Bucket } from '@dibs/snapshots';
 import { BUDGETS, joinCluster, setUpCluster, upgradeSchema } from '@dibs/store';
 
@@ -11,10 +11,13 @@ export async function init(): Promise<void> {
     kafka,
     bucket,
     connectUrl,
-  } = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl']);
+    nameKey,
+  } = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl', 'nameKey']);
   const runtime = new Runtime(createLog('init', 'warn'));
   try {
-    const catalog = await step('schema and catalog', 'DIBS_SHARD_URLS', setUpCluster(urls));
+    const catalog = await step('schema and catalog', 'DIBS_SHARD_URLS', setUpCluster(urls, nameKey));
+    const unused = unusedKeyNote(nameKey, catalog.keyVersion);
+    if (unused) console.error(unused);
     const address = { ...kafka, registryId: catalog.registryId };
     const { shards } = await joinCluster(runtime, urls, BUDGETS.background);
     // Shards that were added later need not be listed.

@@ -9,7 +9,7 @@ import { partOf, wholeNumber } from './options';
 import { reportFailure } from './output';
 import { listSnapshots, rebuildSnapshot, status } from './status';
 import { erase, explain, grant, history, support } from './support';
-import { addRule, listRules, previewRule, removeRule } from './word-rules';
+import { addRule, exportRules, importRules, listRules, previewRule, removeRule } from './word-rules';
 
 const program = new Command('dibs')
   .description('A username registry.')
@@ -203,19 +203,36 @@ clientCommand(snapshot, 'rebuild', 'publish a new snapshot now')
   .action(rebuildSnapshot);
 clientCommand(snapshot, 'list', 'list the published snapshots').action(listSnapshots);
 
-const rule = program.command('rule').description('manage reserved names, offensive words and exceptions');
+const rule = program
+  .command('rule')
+  .description('manage reserved and protected names, offensive words and exceptions');
 function ruleCommand(name: string, description: string): Command {
-  return clientCommand(rule, name, description)
-    .addArgument(new Argument('<kind>').choices(RULE_KINDS))
-    .argument('<pattern>', 'a word, in which * stands for any characters');
+  return clientCommand(rule, name, description).addArgument(new Argument('<kind>').choices(RULE_KINDS));
 }
-clientCommand(rule, 'list', 'list the rules that were added').action(listRules);
+const PATTERN = 'a word, in which * stands for any characters; a protected name has no *';
+const exempt = new Option('--owner <id>', 'of a protected name: the owner who may have it');
+clientCommand(rule, 'list', 'list the rules that were added, and the imported lists').action(listRules);
 ruleCommand('preview', 'show what a rule would match, among these names and the stored ones')
+  .argument('<pattern>', PATTERN)
   .argument('[name...]')
+  .addOption(exempt)
   .option('--all', 'read every stored name, not a sample')
   .action(previewRule);
-ruleCommand('add', 'add a rule').option('--note <text>', 'why').action(addRule);
-ruleCommand('remove', 'remove a rule').action(removeRule);
+ruleCommand('add', 'add a rule')
+  .argument('<pattern>', PATTERN)
+  .addOption(exempt)
+  .option('--note <text>', 'why')
+  .action(addRule);
+ruleCommand('remove', 'remove a rule, or a whole list')
+  .argument('[pattern]')
+  .option('--list <name>', 'the list')
+  .action(removeRule);
+ruleCommand('import', 'load a list of rules, or replace the one of this kind and name')
+  .argument('<file>', 'one pattern a line, or - for standard input')
+  .option('--list <name>', "the list's name (default: the file's, without its extension)")
+  .option('--encoding <name>', 'of a file without a byte-order mark, such as gbk (default: utf-8)')
+  .action(importRules);
+ruleCommand('export', "print a list's patterns").argument('<list>').action(exportRules);
 
 let json = false;
 program.hook('preAction', (_, command) => {

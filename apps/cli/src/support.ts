@@ -2,6 +2,7 @@ import type { SupportActions } from '@dibs/client';
 import type { HistoryEntry, NameRecord } from '@dibs/contract';
 import { connect } from './connect';
 import { type Format, print } from './output';
+import { ruleText } from './word-rules';
 
 /** Commander's options for all the support commands. Each takes those that it needs. */
 interface Options extends Format {
@@ -43,8 +44,15 @@ export async function history(name: string, format: Format): Promise<void> {
 
 export async function explain(name: string, format: Format): Promise<void> {
   const found = await connect('admin').explain(name);
-  const { username, key, nameId, slot, shard, layers } = found;
-  const facts = Object.entries({ username, key, id: nameId, slot: `${slot}, on ${shard}`, ...layers });
+  const { username, key, nameId, slot, shard, layers, rule } = found;
+  const facts = Object.entries({
+    username,
+    key,
+    id: nameId,
+    slot: `${slot}, on ${shard}`,
+    ...layers,
+    ...(rule && { rule: ruleText(rule) }),
+  });
   print(format, found, [
     ...facts.map(([what, value]) => `${what.padEnd(9)}${value}`),
     ...found.history.map(historyLine),

@@ -6,7 +6,7 @@ import { LocalFilter } from '@dibs/filter';
 import { ledgerOn, sweep, SWEEP_INTERVAL_MS, useCasesOn, type WriteListener } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
 import { listen, type Monitor } from '@dibs/server';
-import { readConfig } from '@dibs/settings';
+import { readConfig, unusedKeyNote } from '@dibs/settings';
 import { openEmbedded } from '@dibs/store';
 import { keysOf } from './keys';
 
@@ -15,15 +15,20 @@ const FILL_WAIT_MS = 1000;
 
 /** The whole registry in one process, on one SQLite file. Returns its URL. */
 export async function serve(runtime: Runtime, options: { data: string; port?: string }): Promise<string> {
-  const config = readConfig(['listen', 'callers', 'syntax', 'periods', 'maxStalenessMs', 'sizing'], {
-    DIBS_PORT: options.port,
-  });
+  const config = readConfig(
+    ['listen', 'callers', 'syntax', 'periods', 'maxStalenessMs', 'sizing', 'nameKey'],
+    {
+      DIBS_PORT: options.port,
+    },
+  );
   const { callers, maxStalenessMs } = config;
   mkdirSync(options.data, { recursive: true, mode: 0o700 });
   const file = join(options.data, 'dibs.sqlite');
-  const storage = await openEmbedded(runtime, file);
+  const storage = await openEmbedded(runtime, file, config.nameKey);
+  const unused = unusedKeyNote(config.nameKey, storage.keyVersion);
+  if (unused) runtime.log.warn(unused);
   const keys = keysOf(options.data, runtime.log);
-  const { salt, store } = storage;
+  const { salt, keyVersion, store } = storage;
 
   const filter = new LocalFilter(store, config.sizing);
   const filled = new Promise((resolve) =>
@@ -39,7 +44,15 @@ export async function serve(runtime: Runtime, options: { data: string; port?: st
   const useCases = useCasesOn(storage, { ...config, onWrite });
   const ledger = ledgerOn(storage, onWrite);
   const { policy } = useCases.wordRules;
-  const availability = new Availability({ salt, policy, filter, store, maxStalenessMs, phase: ledger.phase });
+  const availability = new Availability({
+    salt,
+    keyVersion,
+    policy,
+    filter,
+    store,
+    maxStalenessMs,
+    phase: ledger.phase,
+  });
   runtime.every(SWEEP_INTERVAL_MS, 'sweeping', (signal) => sweep(ledger, signal));
 
   const counts = new CheckCounts();

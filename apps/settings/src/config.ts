@@ -1,6 +1,6 @@
 // Turns the variables into the options that the libraries take. No library reads the environment itself.
 import type { Syntax } from '@dibs/contract';
-import { DEFAULT_SYNTAX } from '@dibs/names';
+import { DEFAULT_SYNTAX, type KeyKind, keyKindOf } from '@dibs/names';
 import type { Periods } from '@dibs/registry';
 import { SetupError } from '@dibs/runtime';
 import ms, { type StringValue } from 'ms';
@@ -32,6 +32,7 @@ const GROUPS = {
     const separators = DEFAULT_SYNTAX.separators.replace(/./g, (sign) => (signs.includes(sign) ? sign : ''));
     return { minLength, minLengthCjk, maxLength, separators, scripts };
   },
+  nameKey: (get) => get('DIBS_NAME_KEY'),
   periods(get): Periods {
     const periods = {
       reservationUs: us(get('DIBS_RESERVATION_TTL')),
@@ -82,7 +83,7 @@ const GROUPS = {
 type Group = keyof typeof GROUPS;
 
 /** Services that differ in these would give different answers about one name. */
-const MUST_MATCH = /^DIBS_(NAME|RESERVATION|RENAME|RELEASE|MAX_STALENESS)_/;
+const MUST_MATCH = /^DIBS_(NAME(?!_KEY)|RESERVATION|RENAME|RELEASE|MAX_STALENESS)_/;
 
 export type Config<Name extends Group> = { readonly [N in Name]: ReturnType<(typeof GROUPS)[N]> } & {
   /** The variables that every service must have alike, for this one to announce. */
@@ -99,4 +100,12 @@ export function readConfig<Name extends Group>(groups: readonly Name[], override
     return [group, GROUPS[group](noting)];
   });
   return { ...Object.fromEntries(readWith(readers, overrides)), mustMatch } as Config<Name>;
+}
+
+/** What to tell an operator who asks a registry for another key than the one that it was made with. */
+export function unusedKeyNote(asked: KeyKind | undefined, keyVersion: number): string | undefined {
+  const kind = keyKindOf(keyVersion);
+  return asked && asked !== kind
+    ? `DIBS_NAME_KEY=${asked} has no effect: this registry was made with the ${kind} key, and keeps it`
+    : undefined;
 }

@@ -1,5 +1,5 @@
 import { KEY_LENGTH_MAX } from '@dibs/contract';
-import { DEFAULT_SYNTAX, NAME_LENGTH_MAX, SCRIPTS } from '@dibs/names';
+import { DEFAULT_SYNTAX, KEY_KINDS, NAME_LENGTH_MAX, SCRIPTS } from '@dibs/names';
 import { hasUnencodedPassword, keepPasswordsSecret, keepSecret, SetupError } from '@dibs/runtime';
 import { z } from 'zod';
 
@@ -61,6 +61,7 @@ export const SETTINGS = {
   DIBS_CORS_ORIGINS: list(
     text.regex(/^(\*|https?:\/\/[^/]+)$/, 'must list origins such as https://example.com, or be *'),
   ).optional(),
+  DIBS_NAME_KEY: z.enum(KEY_KINDS, 'must be exact or strict').optional(),
   DIBS_NAME_MIN_LENGTH: integer(1, NAME_LENGTH_MAX).default(DEFAULT_SYNTAX.minLength),
   DIBS_NAME_MIN_LENGTH_CJK: integer(1, NAME_LENGTH_MAX).default(DEFAULT_SYNTAX.minLengthCjk),
   DIBS_NAME_MAX_LENGTH: integer(1, NAME_LENGTH_MAX).default(DEFAULT_SYNTAX.maxLength),

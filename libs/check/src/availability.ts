@@ -1,5 +1,5 @@
 import type { Explanation, Layer } from '@dibs/contract';
-import { idOf, type Name, type NameId, parseName, type Refusal, TAKEN } from '@dibs/names';
+import { idOfName, keyOf, type Name, type NameId, parseName, type Refusal, TAKEN } from '@dibs/names';
 import {
   type Claim,
   Incomplete,
@@ -53,18 +53,23 @@ export class Availability {
   }
 
   /** An answer from memory is returned directly: making a promise takes about as long as the check itself. */
-  check(input: string): Verdict | Promise<Verdict> {
-    const verdict = this.checkOrShed(input);
+  check(input: string, ownerId?: string): Verdict | Promise<Verdict> {
+    const verdict = this.checkOrShed(input, ownerId);
     if (verdict instanceof Unavailable) throw verdict;
     return verdict;
   }
 
   /** Shedding a name makes no promise and throws nothing, so that it is cheap enough for a flood. */
-  private checkOrShed(input: string): Verdict | Promise<Verdict> | Unavailable {
-    const known = this.fromMemory(parseName(input));
+  private checkOrShed(input: string, ownerId?: string): Verdict | Promise<Verdict> | Unavailable {
+    const known = this.fromMemory(parseName(input), ownerId);
     if ('layer' in known) return this.ifComplete(known);
     const shard = this.parts.store.likelyShardOf(known.id);
     return this.waiting.enter(shard) ? this.ifComplete(this.fromServers(known, shard)) : OVERLOADED;
+  }
+
+  /** The same for all spellings of one name. */
+  keyOf(name: Name): string {
+    return keyOf(this.parts, name);
   }
 
   /** Undefined if memory alone cannot say. */
@@ -73,14 +78,14 @@ export class Availability {
     return 'layer' in known ? !known.refusal && this.parts.phase() === 'normal' : undefined;
   }
 
-  private fromMemory(name: Name): Verdict | Question {
-    const { salt, policy, filter } = this.parts;
+  private fromMemory(name: Name, ownerId?: string): Verdict | Question {
+    const { policy, filter } = this.parts;
     const { username } = name;
 
-    const refusal = policy.refusal(name);
+    const refusal = policy.refusal(name, ownerId);
     if (refusal) return { username, refusal, layer: 'policy' };
 
-    const id = idOf(salt, name.key);
+    const id = idOfName(this.parts, name);
     if (!filter.mightContain(id)) return { username, refusal: undefined, layer: 'filter' };
 
     if (this.taken.get(id)) return { username, refusal: TAKEN, layer: 'local' };
@@ -115,9 +120,9 @@ export class Availability {
 
   /** Also says whether the name is this caller's. Only the shard knows owners and tokens. */
   async checkFor(caller: Partial<Claim>, input: string): Promise<Verdict> {
-    const verdict = await this.check(input);
+    const verdict = await this.check(input, caller.ownerId);
     if (!verdict.refusal) return { ...verdict, yours: false };
-    const row = occupant(await this.reads.get(idOf(this.parts.salt, parseName(input).key)));
+    const row = occupant(await this.reads.get(idOfName(this.parts, parseName(input))));
     return this.ifComplete({
       username: verdict.username,
       refusal: verdict.refusal === TAKEN && !row ? undefined : verdict.refusal,

@@ -1,5 +1,5 @@
 import type { Explanation } from '@dibs/contract';
-import { idOf, idToHex, type NameId, parseName, slotOf } from '@dibs/names';
+import { idOfName, idToHex, keyOf, type NameId, parseName, slotOf } from '@dibs/names';
 import { historyEntryOf, occupant } from '@dibs/registry';
 import type { Layers } from './layers';
 
@@ -7,12 +7,13 @@ const HISTORY_MAX = 50;
 
 /** Asks every layer, and changes none. */
 export async function explain(
-  { salt, policy, filter, cache, store }: Layers,
+  layers: Layers,
   isCached: (id: NameId) => boolean,
   input: string,
 ): Promise<Explanation> {
+  const { policy, filter, cache, store } = layers;
   const name = parseName(input);
-  const id = idOf(salt, name.key);
+  const id = idOfName(layers, name);
   const stored = await Promise.all([
     store.read(id),
     store.history(id, { limit: HISTORY_MAX }),
@@ -20,7 +21,8 @@ export async function explain(
   ]).catch((error: unknown) => error as Error);
   const [seen, earlier = [], shard = 'a shard that does not answer'] = Array.isArray(stored) ? stored : [];
   return {
-    ...name,
+    username: name.username,
+    key: keyOf(layers, name),
     nameId: idToHex(id),
     slot: slotOf(id),
     shard,
@@ -31,6 +33,7 @@ export async function explain(
       ...(cache && { redis: (await cache.get(id)) ?? 'not cached' }),
       shard: seen ? (occupant(seen)?.state ?? 'free') : (stored as Error).message,
     },
+    rule: policy.ruleFor(name),
     history: [...(seen?.row ? [seen.row] : []), ...earlier].map(historyEntryOf),
   };
 }

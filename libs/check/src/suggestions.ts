@@ -1,5 +1,4 @@
-import type { Syntax } from '@dibs/contract';
-import { parseName, tidied, variantsOf } from '@dibs/names';
+import { parseName, type Policy, tidied, variantsOf } from '@dibs/names';
 import { Unavailable } from '@dibs/registry';
 import type { Availability, Verdict } from './availability';
 
@@ -8,22 +7,25 @@ const CANDIDATES_EACH = 6;
 /** Up to `count` free names like the refused one. Servers are asked only if the filter clears too few. */
 export async function suggest(
   availability: Availability,
-  syntax: Syntax,
+  policy: Policy,
   { username, refusal }: Verdict,
   count: number,
 ): Promise<string[]> {
-  // A variant of these would only get around the rule.
-  if (refusal?.reason === 'reserved' || refusal?.reason === 'offensive') return [];
-
+  const { syntax } = policy;
   const tidy = tidied(username, syntax);
+  const meant = parseName(tidy);
+  // A variant of these would only get around the rule. A name that is taken has passed the rules.
+  if (refusal?.reason !== 'taken' && policy.wordRefusal(meant)) return [];
+
   // That is the name that they meant, so it is worth waiting for.
   const free = tidy === username ? [] : await freeAmong(availability, [tidy]);
-  const keys = [parseName(tidy).key];
+  const keys = [availability.keyOf(meant)];
   const unsure: string[] = [];
   for (const variant of variantsOf(tidy, count * CANDIDATES_EACH, syntax)) {
     const name = parseName(variant);
-    if (keys.includes(name.key)) continue;
-    keys.push(name.key);
+    const key = availability.keyOf(name);
+    if (keys.includes(key)) continue;
+    keys.push(key);
     const isFree = availability.isFree(name);
     if (isFree === undefined) unsure.push(variant);
     if (isFree && free.push(name.username) >= count) break;

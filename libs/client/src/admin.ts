@@ -3,6 +3,10 @@ import type * as api from './api';
 import { DibsClient } from './client';
 
 const POLL_MS = 250;
+/** A character of JSON takes up to 3 bytes, and a request may have 1 MiB. */
+const PART_LENGTH_MAX = 300_000;
+
+type ListName = Pick<api.RuleList, 'kind' | 'name'>;
 
 /** For operators, with the admin key. */
 export class DibsAdmin extends DibsClient {
@@ -36,8 +40,8 @@ export class DibsAdmin extends DibsClient {
     return [...(await this.call('GET /v1/admin/rules', {})).rules];
   }
 
-  addRule({ kind, pattern }: api.Rule, note?: string): Promise<api.StoredRule> {
-    return this.call('POST /v1/admin/rules', { body: { kind, pattern, note } });
+  addRule({ kind, pattern, ownerId }: api.Rule, note?: string): Promise<api.StoredRule> {
+    return this.call('POST /v1/admin/rules', { body: { kind, pattern, ownerId, note } });
   }
 
   removeRule(rule: api.Rule): Promise<void> {
@@ -45,10 +49,41 @@ export class DibsAdmin extends DibsClient {
   }
 
   previewRule(
-    { kind, pattern }: api.Rule,
+    { kind, pattern, ownerId }: api.Rule,
     on: { usernames?: readonly string[]; after?: string },
   ): Promise<api.RulePreview> {
-    return this.call('POST /v1/admin/rules/preview', { body: { kind, pattern, ...on } });
+    return this.call('POST /v1/admin/rules/preview', { body: { kind, pattern, ownerId, ...on } });
+  }
+
+  async ruleLists(): Promise<api.RuleListSummary[]> {
+    return [...(await this.call('GET /v1/admin/rules', {})).lists];
+  }
+
+  ruleList({ kind, name }: ListName): Promise<api.RuleList> {
+    return this.call('GET /v1/admin/lists/{kind}/{list}', { params: { kind, list: name } });
+  }
+
+  /** Loads the list, or replaces the one of this kind and name. */
+  async importRules({
+    kind,
+    name,
+    patterns,
+    importedAt,
+  }: ListName & { patterns: readonly string[]; importedAt?: string }): Promise<api.RuleListSummary> {
+    const parts: string[] = [];
+    let [part, length] = [[] as string[], 0];
+    for (const pattern of patterns) {
+      part.push(pattern);
+      if ((length += JSON.stringify(pattern).length + 1) < PART_LENGTH_MAX) continue;
+      parts.push((await this.call('POST /v1/admin/lists/parts', { body: { patterns: part } })).id);
+      [part, length] = [[], 0];
+    }
+    const body = { parts, patterns: part, importedAt };
+    return this.call('PUT /v1/admin/lists/{kind}/{list}', { params: { kind, list: name }, body });
+  }
+
+  removeRuleList({ kind, name }: ListName): Promise<void> {
+    return this.call('DELETE /v1/admin/lists/{kind}/{list}', { params: { kind, list: name } });
   }
 
   async importAccounts(rows: readonly api.Account[], dryRun = false): Promise<api.ImportResult[]> {

@@ -84,9 +84,9 @@ export class DibsClient extends Transport {
   reserve(
     username: string,
     token: string,
-    { ttlSeconds, ...options }: { ttlSeconds?: number } & CallOptions = {},
+    { ttlSeconds, ownerId, ...options }: { ttlSeconds?: number; ownerId?: string } & CallOptions = {},
   ): Promise<Reservation> {
-    return this.call('POST /v1/reservations', { body: { username, token, ttlSeconds } }, options);
+    return this.call('POST /v1/reservations', { body: { username, token, ttlSeconds, ownerId } }, options);
   }
 
   confirm(username: string, token: string, ownerId: string, options?: CallOptions): Promise<NameRecord> {

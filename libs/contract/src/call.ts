@@ -31,7 +31,9 @@ export interface Endpoint {
   readonly problems?: readonly ProblemCode[];
 }
 
-type Endpoints<Each> = Record<`${'GET' | 'POST' | 'DELETE'} /v1/${string}`, Each>;
+export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+
+type Endpoints<Each> = Record<`${Method} /v1/${string}`, Each>;
 
 /** Calls that one service serves, and that need this role unless they name another. */
 export function calls<const Calls extends Endpoints<Omit<Endpoint, 'service' | 'role'> & { role?: Role }>>(

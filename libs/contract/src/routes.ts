@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Endpoint } from './call';
+import type { Endpoint, Method } from './call';
 import { BACKUP_CALLS } from './calls/backups';
 import { CHECK_CALLS } from './calls/checks';
 import { MIGRATION_CALLS } from './calls/migration';
@@ -7,7 +7,7 @@ import { NAME_CALLS } from './calls/names';
 import { SNAPSHOT_CALLS } from './calls/snapshots';
 import { STATUS_CALLS } from './calls/status';
 import { SUPPORT_CALLS } from './calls/support';
-import { ruleKind, WORD_RULE_CALLS } from './calls/word-rules';
+import { listName, ruleKind, WORD_RULE_CALLS } from './calls/word-rules';
 import { idempotencyKey, ownerId, type Sent, type Shape, text } from './fields';
 import { COMMON_PROBLEMS, type ProblemCode } from './problems';
 
@@ -26,10 +26,17 @@ export type Route = keyof typeof CALLS;
 export const ROUTES = Object.keys(CALLS) as Route[];
 
 /** Whatever can stand in braces in a path. */
-const pathParameters = z.object({ name: text, ownerId, id: text, kind: ruleKind, pattern: text });
+const pathParameters = z.object({
+  name: text,
+  ownerId,
+  id: text,
+  kind: ruleKind,
+  pattern: text,
+  list: listName,
+});
 
 export interface Described extends Endpoint {
-  readonly method: 'GET' | 'POST' | 'DELETE';
+  readonly method: Method;
   readonly path: string;
   readonly params: z.ZodObject;
   readonly headers: z.ZodObject;

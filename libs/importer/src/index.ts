@@ -5,3 +5,4 @@ export type { Job } from './job';
 export type { Reading } from './readings';
 export { exportLinesOf, openSource } from './sources/open';
 export * from './verify';
+export { readRuleFile } from './rule-file';

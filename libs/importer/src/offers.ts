@@ -11,12 +11,12 @@ export async function offerer(
   stage.run('CREATE TABLE IF NOT EXISTS offered (key PRIMARY KEY)');
   stage.run('DELETE FROM offered');
   // Another importer could offer a name of its own part, or have it among its rows.
-  const isUnused = (name: string): boolean =>
-    stage.placement.placeOf(parseName(name).key) !== undefined &&
-    stage.query(
-      'INSERT OR IGNORE INTO offered SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM sorted WHERE key = ?1) RETURNING 1',
-      parseName(name).key,
-    ).length > 0;
+  const isUnused = (name: string): boolean => {
+    const key = stage.placement.keyOf(parseName(name));
+    const offer =
+      'INSERT OR IGNORE INTO offered SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM sorted WHERE key = ?1) RETURNING 1';
+    return stage.placement.placeOf(key) !== undefined && stage.query(offer, key).length > 0;
+  };
 
   const candidatesFor = (name: string): string[] => {
     const tidy = tidied(name, syntax);

@@ -28,6 +28,7 @@ export async function stageSource(
 
   function add({ line, username: typed, ownerId, created, undated, fault, deleted }: Entry): void {
     const name = parseName(typed);
+    const key = stage.placement.keyOf(name);
     const reason = deleted ? 'the source marks it as deleted' : (fault ?? storageRefusal(name)?.message.en);
     if (reason) {
       if (stage.placement.has(line))
@@ -36,13 +37,13 @@ export async function stageSource(
           line,
           shown(typed),
           shown(ownerId),
-          shown(name.key),
+          shown(key),
           deleted ? 'deleted' : 'unreadable',
           shown(reason),
         ]);
       return;
     }
-    const place = stage.placement.placeOf(name.key);
+    const place = stage.placement.placeOf(key);
     const [dmy, mdy] = typeof created === 'object' ? [created.dmy, created.mdy] : [created, created];
     if (place !== undefined)
       waiting.entries.push([
@@ -50,7 +51,7 @@ export async function stageSource(
         line,
         name.username,
         ownerId,
-        name.key,
+        key,
         place,
         ownerRank(ownerId),
         dmy,

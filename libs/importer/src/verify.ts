@@ -67,7 +67,7 @@ export async function verify(addresses: readonly string[], job: VerifyJob): Prom
       : new Report(job.report, ['kind', 'username', 'source_owner_id', 'dibs_owner_id', 'repaired']);
   const source = sources.map(({ label }) => label).join(' ');
   const { id } = await client.beginVerification({ source: source.slice(0, 400), repair, asOf });
-  const { stage } = await Stage.of(sources, job, new Placement());
+  const { stage } = await Stage.of(sources, job, new Placement(await client.exportHead()));
   try {
     stage.run("CREATE TABLE unreadable AS SELECT * FROM left_out WHERE class = 'unreadable'");
     const unreadable = stage.count('unreadable');
@@ -108,7 +108,9 @@ async function readRegistry(stage: Stage, { client, show }: VerifyJob): Promise<
     stage.insert(
       'active',
       rows.flatMap(({ state, username, ownerId }) =>
-        state === 'active' && username ? [[parseName(username).key, username, ownerId]] : [],
+        state === 'active' && username
+          ? [[stage.placement.keyOf(parseName(username)), username, ownerId]]
+          : [],
       ),
     );
     show(share, 'reading the registry');

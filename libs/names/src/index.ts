@@ -1,6 +1,7 @@
 export { SCRIPTS } from './characters';
 export * from './id';
-export { KEY_VERSION, type Name, parseName } from './key';
+export { type Name, parseName } from './key';
+export * from './keying';
 export * from './policy';
 export { type Language, LANGUAGES, type Refusal, TAKEN } from './refusals';
 export { DEFAULT_SYNTAX, NAME_LENGTH_MAX } from './syntax';

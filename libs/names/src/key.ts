@@ -1,15 +1,12 @@
-// Ids derive from keys, so nothing here may change within a KEY_VERSION. That is why it uses only the frozen
+// Ids derive from keys, so nothing here may ever change. That is why it uses only the frozen
 // table and normalize(), which Unicode keeps stable: no \p{}, no trim(), and toLowerCase() only on ASCII.
 import { characterClass } from './ranges';
 import table from './tables/key.json' with { type: 'json' };
 
-/** Stored with every registry. */
-export const KEY_VERSION = 1;
-
 export interface Name {
   /** What the person typed: trimmed, width-mapped and NFC, with capitals kept. */
   readonly username: string;
-  /** The canonical form that decides sameness. Any text has one, and it is not for showing. */
+  /** The exact key: the canonical form that decides sameness. Any text has one, and it is not for showing. */
   readonly key: string;
 }
 

@@ -4,10 +4,8 @@ import { parseName } from './key';
 import { Policy } from './policy';
 import { DEFAULT_SYNTAX } from './syntax';
 import { variantsOf } from './variants';
-import { OFFENSIVE_WORDS } from './words/offensive-list';
 import { matcherOf, patternFault } from './words/rules';
 
-fc.configureGlobal({ seed: 17, numRuns: 2000 });
 const standard = new Policy();
 const reasonOf = (input: string, policy = standard) => policy.refusal(parseName(input))?.reason;
 
@@ -41,13 +39,20 @@ test.each([
 });
 
 test.each([
+  ['ann1️⃣', 'Leave out the emoji.'],
+  ['ann❤️', 'Leave out the emoji.'],
+  ['ann\ufe0f', 'This username contains an invisible character. Type it again instead of pasting it.'],
+])('%s is told: %s', (input, message) =>
+  expect(standard.refusal(parseName(input))?.message.en).toBe(message),
+);
+
+test.each([
   'Scunthorpe',
   'Yamashita',
   'Dick_Cheney',
   'Ana.L',
   'ana1',
   'sniggering',
-  'admin_fan',
   '成人之美',
   '奶茶',
   'Вера',
@@ -102,28 +107,6 @@ test('an exception for one word does not excuse another', () => {
 
 test.each(['^admin$', '(a+)+', '*', '', 'a b'])('the pattern %j is refused', (pattern) => {
   expect(patternFault({ kind: 'reserved', pattern })).toMatch(/must|may/);
-});
-
-test('the quick screen for ASCII never clears a name that a closer look refuses', () => {
-  const word = fc.constantFrom(
-    ...OFFENSIVE_WORDS.map((one) => one.replace(/[^a-z\d]/g, '')),
-    'maple',
-    'x',
-    '4',
-  );
-  const disguise = fc.constantFrom(
-    (text: string) => text,
-    (text: string) => text.toUpperCase(),
-    (text: string) => text.replace('i', '1').replace('e', '3').replace('o', '0'),
-  );
-  const policy = new Policy({ ...DEFAULT_SYNTAX, maxLength: 100, minLength: 1 });
-  fc.assert(
-    fc.property(word, word, disguise, fc.constantFrom('', '_', '7'), (a, b, change, between) => {
-      const name = `${change(a)}${between}${b}_z`;
-      // A key beyond ASCII skips the screen.
-      expect(reasonOf(name, policy)).toBe(reasonOf(`${name}é`, policy));
-    }),
-  );
 });
 
 describe('variants', () => {

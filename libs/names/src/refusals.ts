@@ -1,4 +1,4 @@
-import type { Reason, Syntax } from '@dibs/contract';
+import type { Reason, Syntax, WordRule } from '@dibs/contract';
 import type { SyntaxFault } from './syntax';
 
 export const LANGUAGES = ['en', 'zh'] as const;
@@ -15,12 +15,21 @@ function refusal(reason: Reason, en: string, zh: string): Refusal {
 }
 
 export const TAKEN = refusal('taken', 'This username is taken.', '用户名已被占用');
-export const RESERVED = refusal('reserved', 'This username is reserved.', '该用户名为系统保留，请换一个');
-export const OFFENSIVE = refusal(
-  'offensive',
-  'This username contains a word that is not allowed.',
-  '用户名含有不允许使用的词语',
-);
+
+export const RULE_REFUSALS: Record<WordRule['kind'], Refusal | undefined> = {
+  reserved: refusal('reserved', 'This username is reserved. Try another.', '该用户名为系统保留，请换一个'),
+  protected: refusal(
+    'reserved',
+    'This username looks like a protected name. Try another, or contact support if that name is yours.',
+    '该用户名与受保护的名称相似，请换一个；如果该名称属于你，请联系客服',
+  ),
+  offensive: refusal(
+    'offensive',
+    'This username contains a word that is not allowed. Try another.',
+    '用户名含有不允许使用的词语，请换一个',
+  ),
+  exception: undefined,
+};
 
 export function syntaxRefusals({
   minLength,
@@ -49,12 +58,18 @@ export function syntaxRefusals({
     space: refusal(
       'invalid_character',
       `Leave out the spaces${instead && `, or use ${instead} instead`}.`,
-      `用户名不能包含空格${instead && `，可以用 ${instead} 代替`}`,
+      `用户名不能包含空格，请去掉${instead && `，或用 ${instead} 代替`}`,
     ),
     invisible: refusal(
       'invalid_character',
       'This username contains an invisible character. Type it again instead of pasting it.',
       '用户名含有不可见字符，请重新输入，不要粘贴',
+    ),
+    emoji: refusal('invalid_character', 'Leave out the emoji.', '用户名不能包含表情符号，请去掉'),
+    dot: refusal(
+      'invalid_character',
+      'Put · only between Chinese characters, ・ in a name with kana, and ་ between Tibetan syllables.',
+      '间隔号 · 只能用在汉字之间，・ 只能用在假名旁，་ 只能用在藏文音节之间，请修改',
     ),
     character: refusal(
       'invalid_character',
@@ -71,25 +86,25 @@ export function syntaxRefusals({
     separator: refusal(
       'invalid_format',
       `Put ${punctuation.join(' and ')} only between other characters, one at a time.`,
-      `${punctuation.join(' 和 ')} 不能用在开头或结尾，也不能连用`,
+      `${punctuation.join(' 和 ')} 不能用在开头或结尾，也不能连用，请去掉多余的`,
     ),
-    noLetter: refusal('invalid_format', 'Include at least one letter.', '用户名至少要有一个字母或汉字'),
+    noLetter: refusal('invalid_format', 'Include at least one letter.', '请至少加入一个字母或汉字'),
     marks: refusal(
       'invalid_format',
-      'An accent or sign is repeated, piled up, or not on a letter.',
-      '附加符号重复、过多或没有附在字母上',
+      'Remove the accent or sign that is repeated, piled up, or not on a letter.',
+      '请去掉重复、过多或没有附在字母上的附加符号',
     ),
     direction: refusal(
       'invalid_format',
-      'A right-to-left username must start with a letter.',
-      '从右向左书写的用户名必须以字母开头',
+      'Start a right-to-left username with a letter.',
+      '从右向左书写的用户名，请以字母开头',
     ),
     mixedScripts: refusal(
       'mixed_script',
       'Use letters of one alphabet. Latin letters may be mixed only with Chinese, Japanese or Korean.',
-      '不能混用不同的文字；拉丁字母只能与中文、日文或韩文混用',
+      '请只用一种文字；拉丁字母只能与中文、日文或韩文混用',
     ),
-    mixedDigits: refusal('mixed_script', 'Use one kind of digits.', '不能混用不同体系的数字'),
+    mixedDigits: refusal('mixed_script', 'Use one kind of digits.', '请只用一种体系的数字'),
     lookalike: refusal(
       'lookalike',
       'This username looks just like one in Latin letters. Add or change a letter.',

@@ -3,6 +3,8 @@ import { READS_AS, SCRIPTS, type Traits, traitsOf } from './characters';
 import type { Name } from './key';
 
 export const SEPARATORS = '_.-';
+/** They are part of how Uyghur, Japanese and Tibetan names are spelled, so no setting takes them away. */
+export const INNER_DOTS = '·・་';
 /** With a joiner after every character, a name still fits its column. */
 export const NAME_LENGTH_MAX = 100;
 
@@ -20,6 +22,8 @@ export type SyntaxFault =
   | 'long'
   | 'space'
   | 'invisible'
+  | 'emoji'
+  | 'dot'
   | 'character'
   | 'script'
   | 'separator'
@@ -35,6 +39,7 @@ const MISPLACED_SEPARATOR = /^[.-]|[.-]$|[.-]{2}/;
 const JOINERS = /\u200c|\u200d/g;
 const INVISIBLE =
   /[\0-\x1f\x7f-\x9f\xad\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufeff]|[\ufe00-\ufe0f]|[\u{e0000}-\u{e0fff}]/u;
+const EMOJI = /[\p{Extended_Pictographic}\p{Regional_Indicator}](?<![©®™])|\u20e3/u;
 const ACCENT = /[\u0300-\u036f]/;
 /** Vietnamese stacks two accents; Burmese puts up to six signs on a consonant. */
 const ACCENTS_MAX = 2;
@@ -46,6 +51,10 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
   const scripts = new Set(syntax.scripts);
   const letters = scripts.has('Latin') || scripts.has('ASCII') ? 'A-Za-z' : '';
   const plain = new RegExp(`^[${letters}0-9${separators.replace('-', '\\-')}]*$`);
+  // Nearly every ASCII name passes this one test, which is faster than the several below.
+  const usual = new RegExp(
+    `^(?=[${letters}])[${letters}0-9${separators.replace(/[.-]/g, '')}]+(?:[${separators.replace('_', '')}][${letters}0-9]+)*$`,
+  );
   const asciiOnly = scripts.size === 1 && scripts.has('ASCII');
 
   function characterFault(char: string, traits?: Traits, previous?: Traits): SyntaxFault | undefined {
@@ -59,11 +68,14 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
     if (char === '\u200c' && previous?.kind === 'letter' && previous.scripts.includes('Arabic'))
       return undefined;
     if ((char === '\u200c' || char === '\u200d') && previous?.kind === 'virama') return undefined;
+    if (INNER_DOTS.includes(char)) return undefined;
     if (char.trim() === '' && char !== '\ufeff') return 'space';
     return INVISIBLE.test(char) ? 'invisible' : 'character';
   }
 
   return ({ username, key }) => {
+    if (username.length <= maxLength && username.length >= minLength && usual.test(username))
+      return undefined;
     if (plain.test(username)) {
       if (username.length > maxLength) return 'long';
       if (username.length < minLength) return 'short';
@@ -76,16 +88,27 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
 
     // One pass gathers all that the rules below ask, since this is most of what a Chinese name's check costs.
     let [length, systems] = [0, -1];
-    let [cjk, hasLetter, hasMark, rightToLeft, mixedDigits] = [false, false, false, false, false];
+    let [cjk, hasLetter, hasMark, hasDot, rightToLeft, mixedDigits] = [
+      false,
+      false,
+      false,
+      false,
+      false,
+      false,
+    ];
     let zero: number | undefined;
     let previous: Traits | undefined;
     for (const char of username) {
       const traits = traitsOf(char);
       const fault = characterFault(char, traits, previous);
-      if (fault) return fault;
+      // An emoji is often made of invisible characters, which nobody knows that they typed.
+      if (fault) return EMOJI.test(username) ? 'emoji' : fault;
       previous = traits;
       length++;
-      if (!traits) continue;
+      if (!traits) {
+        hasDot ||= char > '~';
+        continue;
+      }
       systems &= traits.systems;
       cjk ||= traits.cjk;
       hasLetter ||= traits.kind === 'letter';
@@ -98,6 +121,7 @@ export function syntaxChecker(syntax: Syntax): (name: Name) => SyntaxFault | und
     const joiners = username.length - visible.length;
     if (length - joiners < (cjk ? minLengthCjk : minLength)) return cjk ? 'shortCjk' : 'short';
     if (MISPLACED_SEPARATOR.test(visible)) return 'separator';
+    if (hasDot && hasStrayDot(visible)) return 'dot';
     if (!hasLetter) return 'noLetter';
     if (hasMark && hasStrayMarks(visible)) return 'marks';
     if (systems === 0) return 'mixedScripts';
@@ -119,6 +143,19 @@ function asciiReadingOf(text: string): string | undefined {
     reading += read;
   }
   return reading;
+}
+
+/** The two middle dots look alike and have different keys, so there is no place in which both may stand. */
+function hasStrayDot(text: string): boolean {
+  const chars = Array.from(text);
+  return chars.some((char, at) => {
+    if (!INNER_DOTS.includes(char)) return false;
+    const sides = [chars[at - 1], chars[at + 1]].map((side) => traitsOf(side ?? '')?.scripts ?? []);
+    const bothAre = (...wanted: string[]): boolean =>
+      sides.every((scripts) => scripts.some((script) => wanted.includes(script)));
+    if (char === '་') return !bothAre('Tibetan');
+    return char === '·' ? !bothAre('Han') : bothAre('Han') || !bothAre('Han', 'Hiragana', 'Katakana');
+  });
 }
 
 function isMark(kind: string | undefined): boolean {

@@ -20,9 +20,12 @@ const PRECEDENCE = ['Hangul', 'Hiragana', 'Katakana', 'Han', 'Cyrillic', 'Latin'
 const UNKIND_NUMBERS = /88|14|18|69|13|38|44|250|420|666|911/g;
 const ASCII_ZERO = 0x30;
 
-/** The name cut to the longest allowed, with a separator for each run of spaces. */
+/** The name cut to the longest allowed, with a separator for each run of spaces, and without misplaced ones. */
 export function tidied(username: string, { maxLength, separators }: Syntax): string {
-  return cut(username, maxLength).replace(/\s+/g, separators.charAt(0));
+  return cut(username, maxLength)
+    .replace(/\s+/g, separators.charAt(0))
+    .replace(/([.-])[.-]+/g, '$1')
+    .replace(/^[.-]|[.-]$/g, '');
 }
 
 /**

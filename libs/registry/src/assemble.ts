@@ -5,12 +5,14 @@ import { Ledger, type WriteListener } from './ledger';
 import { Migration } from './migration/migration';
 import type { RegistryParts } from './parts';
 import { Registry } from './registry';
+import { RuleLists } from './rule-lists';
 import type { Storage } from './storage';
 import { WordRules } from './word-rules';
 
 export interface UseCases {
   readonly registry: Registry;
   readonly wordRules: WordRules;
+  readonly ruleLists: RuleLists;
   readonly migration: Migration;
   readonly exporter: Exporter;
   readonly restore: Restore;
@@ -29,10 +31,12 @@ export function ledgerOn({ store, phase }: Storage, onWrite: WriteListener): Led
 export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }: UseCaseOptions): UseCases {
   const ledger = ledgerOn(storage, onWrite);
   const wordRules = new WordRules(storage, syntax);
-  const parts = { ledger, salt: storage.salt, policy: wordRules.policy, periods, gate };
+  const { salt, keyVersion } = storage;
+  const parts = { ledger, salt, keyVersion, policy: wordRules.policy, periods, gate };
   return {
     registry: new Registry(parts),
     wordRules,
+    ruleLists: new RuleLists(storage),
     migration: new Migration(storage, parts),
     exporter: new Exporter(storage, ledger),
     restore: new Restore(storage, ledger, wordRules),

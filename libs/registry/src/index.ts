@@ -18,3 +18,4 @@ export * from './row';
 export type * from './storage';
 export * from './store';
 export * from './word-rules';
+export * from './rule-lists';

@@ -1,4 +1,4 @@
-import type { NameId, Policy } from '@dibs/names';
+import type { Keying, NameId, Policy } from '@dibs/names';
 import type { Ledger } from './ledger';
 import type { Periods } from './ownership/periods';
 
@@ -10,9 +10,8 @@ export interface Gate {
   enter(id: NameId): Promise<boolean>;
 }
 
-export interface RegistryParts {
+export interface RegistryParts extends Keying {
   readonly ledger: Ledger;
-  readonly salt: string;
   readonly policy: Policy;
   readonly periods: Periods;
   readonly gate?: Gate | undefined;

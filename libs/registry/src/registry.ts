@@ -1,4 +1,4 @@
-import { idOf, type Name, type NameId, parseName, type Refusal, storageRefusal } from '@dibs/names';
+import { idOfName, type Name, type NameId, parseName, type Refusal, storageRefusal } from '@dibs/names';
 import { active, type Draft } from './draft';
 import { type Ledger, untilDecided } from './ledger';
 import { importAccount } from './migration/imports';
@@ -39,7 +39,7 @@ export class Registry {
 
   async register(input: string, claim: Claim, call: Call = {}): Promise<Outcome> {
     const { gate } = this.parts;
-    const wanted = this.wanted(input, call);
+    const wanted = this.wanted(input, call, claim.ownerId);
     const { id, username, refusal } = wanted;
     if (gate?.contested(id)) {
       if (!occupant(await this.ledger.store.read(id))) await gate.enter(id);
@@ -57,8 +57,9 @@ export class Registry {
     token: string,
     ttlUs = this.periods.reservationUs,
     call: Call = {},
+    ownerId?: string,
   ): Promise<Outcome> {
-    const wanted = this.wanted(input, call);
+    const wanted = this.wanted(input, call, ownerId);
     return this.apply(wanted.id, call, (seen) => reserve(seen, wanted, token, ttlUs, this.periods));
   }
 
@@ -69,7 +70,14 @@ export class Registry {
   async rename(input: string, to: string, ownerId: string, call: Call = {}): Promise<Outcome> {
     await this.importIfMissing(input, ownerId);
     const { ledger, periods } = this;
-    return rename({ ledger, periods, from: this.idOf(input), to: this.wanted(to, call), ownerId, call });
+    return rename({
+      ledger,
+      periods,
+      from: this.idOf(input),
+      to: this.wanted(to, call, ownerId),
+      ownerId,
+      call,
+    });
   }
 
   async release(input: string, how: Release, call: Call = {}): Promise<Outcome> {
@@ -173,12 +181,12 @@ export class Registry {
     return this.ledger.phase() === 'migrating';
   }
 
-  private wanted(input: string, { staff }: Call): Wanted {
+  private wanted(input: string, { staff }: Call, ownerId?: string): Wanted {
     const name = parseName(input);
     const judge = (one: Name): Refusal | undefined =>
-      this.isMirror() || staff ? storageRefusal(one) : this.parts.policy.refusal(one);
+      this.isMirror() || staff ? storageRefusal(one) : this.parts.policy.refusal(one, ownerId);
     return {
-      id: idOf(this.parts.salt, name.key),
+      id: idOfName(this.parts, name),
       username: name.username,
       refusal: judge(name),
       judge: (username) => judge(parseName(username)),
@@ -186,6 +194,6 @@ export class Registry {
   }
 
   private idOf(input: string): NameId {
-    return idOf(this.parts.salt, parseName(input).key);
+    return idOfName(this.parts, parseName(input));
   }
 }

@@ -1,4 +1,5 @@
-import type { StoredRule } from '@dibs/contract';
+import type { RuleList, StoredRule } from '@dibs/contract';
+import type { Keying } from '@dibs/names';
 import type { Verifications } from './migration/verification';
 import type { PhaseState } from './phase';
 import type { NameStore } from './store';
@@ -24,13 +25,21 @@ export interface RestoreTarget {
   deleteSome(): Promise<void>;
 }
 
-/** All that the use cases need of a registry's databases, whether SQLite or MySQL. */
-export interface Storage {
-  /** As this process has it. */
-  readonly salt: string;
+/** Where the parts of a long list wait for the call that loads it. */
+export interface ListParts {
+  /** Returns the part's id. */
+  add(patterns: readonly string[]): Promise<string>;
+  /** Undefined once newer parts have pushed it out. */
+  read(id: string): Promise<string[] | undefined>;
+}
+
+/** All that the use cases need of a registry's databases, whether SQLite or MySQL. The salt is as this process has it. */
+export interface Storage extends Keying {
   readonly store: NameStore;
   readonly phase: SharedDocument<PhaseState>;
   readonly wordRules: SharedDocument<StoredRule[]>;
+  readonly ruleLists: SharedDocument<RuleList[]>;
+  readonly listParts: ListParts;
   /** A restore replaces the salt that the registry was made with. Every process then restarts. */
   readonly restoredSalt: SharedDocument<string | undefined>;
   readonly restoreTarget: RestoreTarget;

@@ -1,17 +1,13 @@
-import type { ExportedRule, RulePreview, StoredRule, Syntax, WordRule } from '@dibs/contract';
-import {
-  idFromHex,
-  idToHex,
-  matcherOf,
-  parseName,
-  Policy,
-  ruleKey,
-  RULES_MAX,
-  WILDCARD_RULES_MAX,
-} from '@dibs/names';
+import type { ExportedRule, MatchedRule, RulePreview, StoredRule, Syntax, WordRule } from '@dibs/contract';
+import { hasGap, idFromHex, idToHex, matcherOf, parseName, Policy, ruleKey } from '@dibs/names';
 import { isoTime } from './record';
 import { occupant } from './row';
 import type { Storage } from './storage';
+
+/** Those that were added one by one. */
+export const RULES_MAX = 10_000;
+/** Of those, and again of all the lists' rules. */
+export const GAPPED_RULES_MAX = 200;
 
 const PREVIEW_PAGE = 2000;
 const PREVIEW_NAMES_MAX = 50_000;
@@ -24,26 +20,44 @@ export class WordRules {
   readonly policy: Policy;
 
   constructor(
-    private readonly storage: Pick<Storage, 'wordRules' | 'store'>,
+    private readonly storage: Pick<Storage, 'wordRules' | 'ruleLists' | 'store'>,
     syntax: Syntax,
   ) {
     this.policy = new Policy(syntax);
-    storage.wordRules.watch((rules) => this.policy.useRules(rules));
+    const { wordRules, ruleLists } = storage;
+    let listed: MatchedRule[] | undefined;
+    const update = (): void => {
+      const added = wordRules.current.map(({ kind, pattern, ownerId }): MatchedRule => ({
+        kind,
+        pattern,
+        ownerId,
+      }));
+      if (listed) this.policy.useRules(added.concat(listed));
+    };
+    wordRules.watch(update);
+    ruleLists.watch((lists) => {
+      listed = lists.flatMap(({ kind, name, patterns }) =>
+        patterns.map((pattern) => ({ kind, pattern, list: name })),
+      );
+      update();
+    });
   }
 
   list(): Promise<readonly StoredRule[]> {
     return this.storage.wordRules.read();
   }
 
+  /** Adding a rule again with another owner replaces it. */
   add(rule: Omit<StoredRule, 'addedAt'>): Promise<Addition> {
     return this.storage.wordRules.change<Addition>((rules, nowUs) => {
       const key = ruleKey(rule);
       const existing = rules.find((other) => ruleKey(other) === key);
-      if (existing) return [{ outcome: 'replayed', rule: existing }];
-      const added = { ...rule, addedAt: isoTime(nowUs) };
-      const next = [...rules, added];
-      const wildcards = next.filter(({ pattern }) => pattern.includes('*'));
-      const isFull = next.length > RULES_MAX || wildcards.length > WILDCARD_RULES_MAX;
+      if (existing && (rule.ownerId ?? existing.ownerId) === existing.ownerId)
+        return [{ outcome: 'replayed', rule: existing }];
+      const added = { ...existing, ...rule, addedAt: isoTime(nowUs) };
+      const next = [...rules.filter((other) => other !== existing), added];
+      const gapped = next.filter(({ pattern }) => hasGap(pattern));
+      const isFull = next.length > RULES_MAX || gapped.length > GAPPED_RULES_MAX;
       return isFull ? [{ outcome: 'full' }] : [{ outcome: 'created', rule: added }, next];
     });
   }
@@ -71,14 +85,14 @@ export class WordRules {
   /** Tries a rule on these names, and on stored ones. Those come in the order of their salted ids, so any stretch is a fair sample. */
   async preview(rule: WordRule, usernames: readonly string[], after?: string): Promise<RulePreview> {
     const matcher = matcherOf(rule);
-    const matches = (username: string): boolean => matcher(parseName(username));
     const found: string[] = [];
     let scanned = 0;
     let next = after === undefined ? undefined : idFromHex(after);
     for (let read = 0; read < PREVIEW_NAMES_MAX; read += PREVIEW_PAGE) {
       const page = await this.storage.store.list({ limit: PREVIEW_PAGE, after: next });
-      const stored = page.flatMap((seen) => occupant(seen)?.username ?? []);
-      found.push(...stored.filter(matches));
+      const stored = page.flatMap((seen) => occupant(seen) ?? []).filter(({ username }) => username !== null);
+      for (const { username, ownerId } of stored)
+        if (username && matcher(parseName(username), ownerId ?? undefined)) found.push(username);
       scanned += stored.length;
       next = page[PREVIEW_PAGE - 1]?.row.id;
       if (!next) break;
@@ -88,7 +102,10 @@ export class WordRules {
       matched: found.length,
       examples: found.slice(0, PREVIEW_EXAMPLES_MAX),
       next: next && idToHex(next),
-      usernames: usernames.map((username) => ({ username, matches: matches(username) })),
+      usernames: usernames.map((username) => {
+        const name = parseName(username);
+        return { username, matches: matcher(name), rule: this.policy.ruleFor(name) };
+      }),
     };
   }
 }

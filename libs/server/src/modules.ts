@@ -19,6 +19,7 @@ import { LayersController } from './controllers/layers.controller';
 import { MigrationController } from './controllers/migration.controller';
 import { PROBES, type Probes, ProbesController } from './controllers/probes.controller';
 import { ReservationsController } from './controllers/reservations.controller';
+import { RuleListsController } from './controllers/rule-lists.controller';
 import { StatusController } from './controllers/status.controller';
 import { SupportController } from './controllers/support.controller';
 import { UsernamesController } from './controllers/usernames.controller';
@@ -81,6 +82,7 @@ export class ChecksModule implements OnApplicationBootstrap {
     ReservationsController,
     SupportController,
     WordRulesController,
+    RuleListsController,
     MigrationController,
     BackupsController,
     StatusController,

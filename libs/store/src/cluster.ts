@@ -1,3 +1,4 @@
+import type { KeyKind } from '@dibs/names';
 import { onlyUnavailable, Unavailable } from '@dibs/registry';
 import { messageOf, type Runtime, SetupError } from '@dibs/runtime';
 import pRetry from 'p-retry';
@@ -101,7 +102,7 @@ export async function joinCluster(
 }
 
 /** Makes each shard's database, schema and copy of the catalog. */
-export async function setUpCluster(urls: readonly string[]): Promise<Catalog> {
+export async function setUpCluster(urls: readonly string[], key?: KeyKind): Promise<Catalog> {
   const probes = urls.map((url) => new MysqlDatabase(url, BUDGETS.catalog));
   const shards = urls.map((url) => new MysqlDatabase(url, BUDGETS.background));
   try {
@@ -109,7 +110,10 @@ export async function setUpCluster(urls: readonly string[]): Promise<Catalog> {
     const isInUse = (_: unknown, number: number): boolean => !retired.includes(number);
     for (const url of urls.filter(isInUse)) await createDatabase(url);
     await Promise.all(shards.filter(isInUse).map(requireSoundSettings));
-    return await setUpShards(shards.map((db, number) => (isInUse(db, number) ? db : undefined)));
+    return await setUpShards(
+      shards.map((db, number) => (isInUse(db, number) ? db : undefined)),
+      key,
+    );
   } finally {
     await Promise.all([...probes, ...shards].map((db) => db.close()));
   }

@@ -80,12 +80,20 @@ export const STEPS: readonly ((sql: Dialect) => string[])[] = [
     SELECT CASE WHEN EXISTS (SELECT 1 FROM username_index) THEN ${sql.nowUs} ELSE 0 END, x'', x''`,
   ],
   (sql) => [sql.dropIndex('username_index', 'names_by_expiry')],
+  (sql) => [
+    emptyDocument('lists'),
+    ...sql.createTable(
+      'list_parts',
+      `id ${sql.text(22)} NOT NULL PRIMARY KEY, at_us BIGINT NOT NULL, body MEDIUMTEXT NOT NULL`,
+    ),
+  ],
 ];
 
 export const SCHEMA_VERSION = STEPS.length;
-/** This release runs on any schema from this one on, up to one that a later release has marked as breaking. */
-export const SCHEMA_VERSION_NEEDED = 3;
-/** A release that does not know one of these steps cannot run after it. The other steps only add. */
+/**
+ * A release that does not know one of these steps cannot run after it. Such a step waits until no older release runs, and
+ * the others, which only add, go ahead of it. So the last step must be one that only adds.
+ */
 export const BREAKING_STEPS = [1, 4];
 
 export function bulkIdsTable(sql: Dialect): string[] {
@@ -93,4 +101,10 @@ export function bulkIdsTable(sql: Dialect): string[] {
     'bulk_ids',
     `at_us BIGINT NOT NULL, first_id ${sql.id} NOT NULL, ids MEDIUMBLOB NOT NULL, PRIMARY KEY (at_us, first_id)`,
   );
+}
+
+/** For a shard that is in use already. A new one gets every document with its catalog. */
+function emptyDocument(name: string): string {
+  return `REPLACE INTO documents (name, registry_id, version, body) SELECT '${name}', registry_id, 0, 'null' FROM catalog
+  WHERE NOT EXISTS (SELECT 1 FROM documents WHERE name = '${name}')`;
 }

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PHASES, type StoredRule, storedRule } from '@dibs/contract';
+import { PHASES, type RuleList, ruleList, type StoredRule, storedRule } from '@dibs/contract';
+import type { KeyKind } from '@dibs/names';
 import { type PhaseState, type Storage, Unavailable } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
 import { z } from 'zod';
 import { type Catalog, setUpShards } from './catalog/catalog';
 import { DOCUMENT_POLL_MS, Documents } from './catalog/documents';
+import { StoredListParts } from './catalog/list-parts';
 import { VerificationLog } from './catalog/verifications';
 import type { Database } from './drivers/database';
 import { SqliteDatabase } from './drivers/sqlite';
@@ -28,10 +30,10 @@ export interface OpenStorage extends Storage {
 }
 
 /** The one SQLite file of an embedded registry, which is made if it is missing. */
-export async function openEmbedded(runtime: Runtime, file: string): Promise<OpenStorage> {
+export async function openEmbedded(runtime: Runtime, file: string, key?: KeyKind): Promise<OpenStorage> {
   const db = new SqliteDatabase(file);
   runtime.onStop(() => db.close());
-  const storage = await openStorage(runtime, [db], await setUpShards([db]));
+  const storage = await openStorage(runtime, [db], await setUpShards([db], key));
   useShard(runtime, storage, db);
   // There is no other node to wait for, and no change log.
   return { ...storage, untilFollowed: () => Promise.resolve(), pace: () => Promise.resolve() };
@@ -57,10 +59,13 @@ export async function openStorage(
   return {
     catalog,
     salt: catalog.salt,
+    keyVersion: catalog.keyVersion,
     store,
     documents,
     phase: documents.open<PhaseState>('mode', phaseState),
     wordRules: documents.open<StoredRule[]>('rules', z.array(storedRule).default([])),
+    ruleLists: documents.open<RuleList[]>('lists', z.array(ruleList).default([])),
+    listParts: new StoredListParts(first),
     restoredSalt,
     restoreTarget: new WholeShards(store, catalog),
     verifications: new VerificationLog(first),

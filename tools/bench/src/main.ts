@@ -9,12 +9,13 @@ import { freshness } from './freshness';
 import { idle } from './idle';
 import { importing } from './imports';
 import { Lab, onStack } from './lab';
-import { people } from './people';
+import { dictionary, people } from './people';
 import { policy } from './policy';
 import { precis } from './precis';
 import { scale, tenfold } from './scale';
 import { rehearsal } from './rehearsal';
 import { rowBytes } from './row-bytes';
+import { rules } from './rules';
 import { filter, marks } from './structures';
 import { words } from './words';
 import { hot, register } from './writes';
@@ -29,6 +30,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   rehearsal: { inLab: rehearsal, sizes: [2e6, 4000] },
   policy: { alone: policy, sizes: [20_000, 100] },
   people: { alone: people, sizes: [0, 0] },
+  dictionary: { alone: dictionary, sizes: [0, 0] },
   precis: { alone: precis, sizes: [0x33480, 256] },
   filter: { alone: filter, sizes: [1e6, 1e4] },
   idle: { inLab: idle, sizes: [30, 1] },
@@ -38,6 +40,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   marks: { inLab: marks, sizes: [1e6, 1000] },
   register: { inLab: register, sizes: [0, 0] },
   embedded: { inLab: embedded, sizes: [5e4, 500] },
+  rules: { inLab: rules, sizes: [1e5, 100] },
   field: { inLab: field, sizes: [5e5, 500] },
   gateway: { inLab: gateway, sizes: [5e5, 500] },
   batch: { inLab: batch, sizes: [5e5, 500] },

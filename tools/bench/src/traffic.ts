@@ -1,4 +1,5 @@
 // What people really send.
+import { existsSync, readFileSync } from 'node:fs';
 import { parseName, Policy } from '@dibs/names';
 import { fakerEN, fakerZH_CN } from '@faker-js/faker';
 
@@ -67,4 +68,12 @@ export function draw(
       ? `${STEMS[script]}${Math.floor((stored + 1) ** Math.random()) - 1}`
       : (free[Math.floor(Math.random() * free.length)] ?? ''),
   );
+}
+
+const WORD_LISTS = ['/usr/share/dict/american-english-insane', '/usr/share/dict/ngerman'];
+
+export function dictionaryWords(): string[] {
+  if (!WORD_LISTS.every((path) => existsSync(path)))
+    throw new Error("install Debian's wamerican-insane and wngerman");
+  return WORD_LISTS.flatMap((path) => readFileSync(path, 'utf8').trim().split('\n'));
 }

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DibsClient } from '@dibs/client';
 import { BATCH_MAX } from '@dibs/contract';
@@ -8,8 +7,8 @@ import { CLI, type Stack, untilHealthy } from '@dibs/stack';
 import { execa } from 'execa';
 import pMap from 'p-map';
 import type { Lab } from './lab';
+import { dictionaryWords } from './traffic';
 
-const WORD_LISTS = ['/usr/share/dict/american-english-insane', '/usr/share/dict/ngerman'];
 const CONNECTIONS = 64;
 const MAX_STALENESS_MS = 5000;
 
@@ -59,10 +58,8 @@ export async function words({ stack, client }: Lab, size: number): Promise<objec
 
 /** One word for each key that the policy allows, shuffled the same way every time. */
 function allowedWords(atLeast: number): string[] {
-  if (!WORD_LISTS.every((path) => existsSync(path)))
-    throw new Error("install Debian's wamerican-insane, wngerman and kcat");
   const policy = new Policy();
-  const lines = WORD_LISTS.flatMap((path) => readFileSync(path, 'utf8').split('\n'));
+  const lines = dictionaryWords();
   const step = Math.max(1, Math.floor(lines.length / atLeast / 2));
   const names = lines.filter((_, index) => index % step === 0).map(parseName);
   const byHash = new Map(

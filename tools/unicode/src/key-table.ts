@@ -47,7 +47,7 @@ function widthMapping(decomposition: string): string | undefined {
   return hex && String.fromCodePoint(parseInt(hex, 16));
 }
 
-function decompose(text: string, { characters }: Sources): string {
+export function decompose(text: string, { characters }: Sources): string {
   return Array.from(text, (char) => {
     const known = characters.get(char);
     return known && isNormalizable(known) ? char.normalize('NFD') : char;
@@ -55,7 +55,7 @@ function decompose(text: string, { characters }: Sources): string {
 }
 
 /** Folds case and picks one look-alike for each case pair, again and again until nothing changes. */
-function canonicalizer(sources: Sources): (char: string) => string {
+export function canonicalizer(sources: Sources): (char: string) => string {
   const { characters } = sources;
   const fold = (text: string): string =>
     decompose(Array.from(text, (char) => characters.get(char)?.folded ?? char).join(''), sources);

@@ -17,7 +17,7 @@ import {
   text,
 } from '../fields';
 import { nameState, WRITE_KINDS } from '../records';
-import { storedRule } from './word-rules';
+import { ruleList, storedRule } from './word-rules';
 
 /** The size of the column. 0.1.0 stored some names that are longer than any name may be. */
 const USERNAME_LENGTH_MAX = 2048;
@@ -59,6 +59,7 @@ const head = model('ExportHead', {
   keyVersion: z.int(),
   salt: text,
   rules: z.array(storedRule),
+  lists: z.array(ruleList).optional(),
   migrating: z.literal(true).optional().describe('The registry does not have every name yet.'),
   sinceUs: z.int().describe('Pass it on with each page.'),
 });
@@ -93,8 +94,8 @@ export const BACKUP_CALLS = calls('register-api', 'admin', {
   'POST /v1/admin/restore/begin': {
     ...restoreStep,
     summary: "Take an export's salt",
-    body: exportKey,
-    problems: ['not_empty', 'unfinished'],
+    body: exportKey.extend({ keyVersion: z.int().default(1) }),
+    problems: ['not_empty', 'unfinished', 'other_key'],
   },
   'POST /v1/admin/restore/rows': {
     ...restoreStep,

@@ -3,6 +3,7 @@ import { calls } from '../call';
 import { fields, model, named, nameId, ownerId, type Shape, text, token, usernames } from '../fields';
 import { REASONS } from '../problems';
 import { historyEntry } from '../records';
+import { matchedRule } from './word-rules';
 
 export const SUGGESTIONS_MAX = 10;
 
@@ -43,6 +44,7 @@ const explanation = model('Explanation', {
   slot: z.int(),
   shard: text,
   layers: z.record(text, text).describe('What each layer of this node says, in words.'),
+  rule: matchedRule.optional().describe('The word rule that refuses it, or the exception that allows it.'),
   history: z.array(historyEntry).describe('The newest versions.'),
 });
 export type Explanation = Shape<typeof explanation>;

@@ -47,7 +47,10 @@ export const NAME_CALLS = calls('register-api', 'service', {
   'POST /v1/reservations': {
     ...claim,
     summary: 'Reserve a name, or extend that',
-    body: reserved.extend({ ttlSeconds: ttlSeconds.optional() }),
+    body: reserved.extend({
+      ttlSeconds: ttlSeconds.optional(),
+      ownerId: ownerId.optional().describe('Who asks. Only a protected name depends on it.'),
+    }),
     answer: reservation,
   },
   'POST /v1/reservations/confirm': {

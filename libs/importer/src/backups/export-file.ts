@@ -1,14 +1,30 @@
 import { createHash } from 'node:crypto';
-import { type ExportedRow, exportedRow, exportedRule, exportSalt, type Table } from '@dibs/contract';
-import { idOf, idToHex, KEY_VERSION, parseName, patternFault } from '@dibs/names';
+import {
+  type ExportedRow,
+  exportedRow,
+  exportedRule,
+  exportSalt,
+  ruleList,
+  type Table,
+} from '@dibs/contract';
+import { idOfName, idToHex, keyKindOf, parseName, patternFault } from '@dibs/names';
 import { z } from 'zod';
 import { EXPORT_MARK } from '../sources/open';
 import { FORMAT_VERSION } from './export';
 
 const versions = z.object({ [EXPORT_MARK]: z.int(), keyVersion: z.int() });
 const headLine = z.object({
+  keyVersion: z.int(),
   salt: exportSalt,
   rules: z.array(exportedRule.refine((rule) => !patternFault(rule), 'is not a valid word rule')),
+  lists: z
+    .array(
+      ruleList.refine(
+        ({ kind, patterns }) => !patterns.some((pattern) => patternFault({ kind, pattern })),
+        'has a word rule that is not valid',
+      ),
+    )
+    .default([]),
   migrating: z.boolean().optional(),
 });
 const pastLine = z.strictObject({ past: exportedRow });
@@ -60,14 +76,14 @@ export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<
     if (!head) {
       if (!(EXPORT_MARK in json)) throw damaged(`its first line has no ${EXPORT_MARK}`);
       const { [EXPORT_MARK]: format, keyVersion } = parse(versions, json);
-      if (format !== FORMAT_VERSION || keyVersion !== KEY_VERSION)
+      if (format !== FORMAT_VERSION || !keyKindOf(keyVersion))
         throw new Error('this export is from a later release of dibs');
       head = parse(headLine, json);
     } else if ('rows' in json) {
       expected = parse(lastLine, json).rows;
     } else {
       const row = 'past' in json ? parse(pastLine, json).past : parse(exportedRow, json);
-      if (row.username !== null && idToHex(idOf(head.salt, parseName(row.username).key)) !== row.nameId)
+      if (row.username !== null && idToHex(idOfName(head, parseName(row.username))) !== row.nameId)
         throw damaged(`line ${number}: the username does not go with the nameId`);
       rows++;
       yield { table: 'past' in json ? 'history' : 'names', row };

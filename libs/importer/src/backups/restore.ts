@@ -18,7 +18,7 @@ export interface Restored {
 }
 
 export type RestoreJob = Pick<Job, 'show'> & {
-  readonly client: Pick<DibsAdmin, 'restore'>;
+  readonly client: Pick<DibsAdmin, 'restore' | 'importRules'>;
   readonly dryRun?: boolean | undefined;
 };
 
@@ -28,10 +28,11 @@ export async function restore(
   { client, show, dryRun }: RestoreJob,
 ): Promise<Restored> {
   show(0, 'checking the export');
-  const { salt, exportId, rules, migrating, rows } = await summaryOf(open());
+  const { salt, keyVersion, exportId, rules, lists, migrating, rows } = await summaryOf(open());
   if (dryRun) return { rows, restored: 0, alreadyThere: 0 };
   const key = { salt, exportId };
-  if ((await client.restore('begin', key)).done) return { rows, restored: 0, alreadyThere: rows };
+  if ((await client.restore('begin', { ...key, keyVersion })).done)
+    return { rows, restored: 0, alreadyThere: rows };
 
   async function* entries(): AsyncIterable<ExportEntry> {
     if ((yield* readExport(open())).exportId !== exportId)
@@ -47,6 +48,7 @@ export async function restore(
     await pMap(inRequests(entries()), load, { concurrency: BATCHES_AT_ONCE });
     for await (const batch of inRequests(rules))
       await client.restore('rows', { ...key, rows: [], rules: batch });
+    for (const list of lists) await client.importRules(list);
     await client.restore('finish', { ...key, migrating });
   } catch (cause) {
     const remedy = 'Import the same export again to go on, or discard it with "dibs restore abort".';

@@ -44,13 +44,21 @@ const ANYWHERE =
   paedophil heilhitler 傻逼 傻屄 屄 肏 操你妈 操你媽 操你娘 我操你 草你妈 草你媽 你妈逼 你媽逼 妈了个逼 他妈的 他媽的 她妈的 日你妈 干你娘 幹你娘 狗日的
   鸡巴 雞巴 婊子 骚货 騷貨 骚逼 贱逼 淫荡 淫蕩 淫乱 强奸 強姦 轮奸 輪姦 卖淫 賣淫 嫖娼 妓女 王八蛋 支那猪 支那豬 冚家鏟`);
 
+/** Hate names and slogans. A surname that others bear counts only with its given name, and `kkk` is laughter in Brazil. */
+const HATE =
+  words(`hitler* *adolfhitler* *adolphhitler* *siegheil* *kuklux* nazis neonazi neonazis whitepower whitepride
+  whitesupremacy heinrichhimmler josephgoebbels josefmengele *gasthejews* *killalljews* *killjews* *希特勒* *纳粹*`);
+
 const dropped = new Set([...NAMES, ...INNOCENT]);
 
 export const OFFENSIVE_WORDS: readonly string[] = [
   ...[...seeds.en, ...seeds.zh].filter((word) => !dropped.has(word)),
   ...ADDED,
+  ...HATE,
   ...ANYWHERE.map((word) => `*${word}*`),
 ];
 
-/** Innocent words that hold one of `ANYWHERE`. */
-export const INNOCENT_WORDS: readonly string[] = words('snigger*');
+/** Words, and names with an initial, that read as an offensive word or hold one. */
+export const INNOCENT_WORDS: readonly string[] =
+  words(`snigger* shiite shiites annal annals annus curn darkle pennis rappe rappee
+  rapping rappist tittles ana_l ana_i naz_l wan_k k_ike pen_is who_re`);

@@ -1,30 +1,38 @@
 import type { WordRule } from '@dibs/contract';
 import { traitsOf } from '../characters';
 import { type Name, parseName } from '../key';
-import { NAME_LENGTH_MAX, SEPARATORS } from '../syntax';
-import { OffensiveWords, PHRASE_WORDS_MAX } from './offensive-words';
+import { INNER_DOTS, NAME_LENGTH_MAX, SEPARATORS } from '../syntax';
+import { Impersonation, PUNCTUATION } from './impersonation';
+import { OffensiveWords } from './offensive-words';
 import { partsOf, Patterns } from './patterns';
-import { SEPARATOR } from './tokens';
+import { Reading } from './reading';
 
-export const RULES_MAX = 10_000;
-/** Words cost a check nothing, but it may have to try every wildcard. */
-export const WILDCARD_RULES_MAX = 200;
+/** What a pattern may hold besides the characters of a name. */
+const SIGNS: Record<WordRule['kind'], string> = {
+  reserved: '*',
+  exception: '*',
+  offensive: '* ',
+  protected: PUNCTUATION,
+};
 
 /** What is wrong with the rule's pattern, if anything. */
 export function patternFault({ kind, pattern }: WordRule): string | undefined {
-  const { username: text } = parseName(pattern);
-  const chars = Array.from(text);
+  const chars = Array.from(parseName(pattern).username);
   if (chars.length > NAME_LENGTH_MAX) return `must have at most ${NAME_LENGTH_MAX} characters`;
-  const signs = `*${SEPARATORS}${kind === 'offensive' ? ' ' : ''}`;
-  if (!chars.every((char) => traitsOf(char) ?? signs.includes(char))) {
-    return 'may hold only the characters of a name, and * for any run of them: it is not a regular expression';
+  const signs = SEPARATORS + INNER_DOTS + SIGNS[kind];
+  const stray = chars.find((char) => !traitsOf(char) && !signs.includes(char));
+  if (stray !== undefined) {
+    const wildcard = kind === 'protected' ? 'and no wildcard' : 'and * for any run of them';
+    const code = `U+${(stray.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
+    const shown = /[\p{C}\p{Z}]/u.test(stray) && stray !== ' ' ? code : `"${stray}"`;
+    return `may hold only the characters of a name, ${wildcard}, so not ${shown}: it is not a regular expression`;
   }
-  if (!chars.some((char) => traitsOf(char))) return 'must hold a letter or a digit';
-  const wordsMax = text.includes('*') ? 1 : PHRASE_WORDS_MAX;
-  if (kind === 'offensive' && text.split(SEPARATOR).length > wordsMax) {
-    return `must be one word with wildcards, or up to ${PHRASE_WORDS_MAX} words without`;
-  }
-  return undefined;
+  return chars.some((char) => traitsOf(char)) ? undefined : 'must hold a letter or a digit';
+}
+
+/** With `*` between its letters, a pattern may have to be tried on many names, so there may be few of them. */
+export function hasGap(pattern: string): boolean {
+  return /[^*]\*+[^*]/.test(pattern);
 }
 
 /** Spellings of one pattern are one rule. */
@@ -33,11 +41,15 @@ export function ruleKey({ kind, pattern }: WordRule): string {
 }
 
 /** Says which names a rule, taken alone, has a say in. */
-export function matcherOf({ kind, pattern }: WordRule): (name: Name) => boolean {
-  const whole = new Patterns([pattern]);
-  const inWords = new OffensiveWords([pattern]);
-  const isOneWord = !SEPARATOR.test(pattern);
-  if (kind === 'reserved') return ({ key }) => whole.matches(key);
-  if (kind === 'offensive') return (name) => inWords.foundIn(name);
-  return (name) => whole.matches(name.key) || (isOneWord && inWords.foundIn(name));
+export function matcherOf(rule: WordRule): (name: Name, ownerId?: string) => boolean {
+  const reading = new Reading();
+  if (rule.kind === 'protected' || rule.kind === 'offensive') {
+    const finder =
+      rule.kind === 'protected' ? new Impersonation([rule], [], false) : new OffensiveWords([rule]);
+    return ({ username }, ownerId) => finder.find(reading.read(username), ownerId) !== undefined;
+  }
+  const whole = new Patterns([rule]);
+  const wordsOf = (username: string): string[] =>
+    rule.kind === 'exception' ? reading.read(username).words() : [];
+  return ({ username, key }) => [key, ...wordsOf(username)].some((one) => whole.find(one));
 }

@@ -11,7 +11,7 @@ import { rowOfExported } from './exported';
  * `begun` also when it takes up a restore of the same export, and `restored` if that has finished. `unfinished` means
  * that a restore of another export has not.
  */
-type Beginning = 'begun' | 'restored' | 'not_empty' | 'unfinished';
+type Beginning = 'begun' | 'restored' | 'not_empty' | 'unfinished' | 'other_key';
 
 const isLoading = ({ mode, exportId, nextSalt }: PhaseState, key: ExportKey): boolean =>
   mode === 'restoring' && exportId === key.exportId && nextSalt === undefined;
@@ -24,7 +24,8 @@ export class Restore {
     private readonly wordRules: WordRules,
   ) {}
 
-  async begin(key: ExportKey): Promise<Beginning> {
+  async begin({ keyVersion, ...key }: InputOf<'POST /v1/admin/restore/begin'>['body']): Promise<Beginning> {
+    if (keyVersion !== this.storage.keyVersion) return 'other_key';
     const { phase } = this.storage;
     const { exportId } = key;
     const isEmpty = await this.storage.restoreTarget.isEmpty();

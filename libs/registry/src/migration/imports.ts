@@ -1,5 +1,5 @@
 import type { Account, ImportResult } from '@dibs/contract';
-import { idOf, parseName, storageRefusal } from '@dibs/names';
+import { idOfName, parseName, storageRefusal } from '@dibs/names';
 import { active, type Draft } from '../draft';
 import { untilDecided } from '../ledger';
 import { erase } from '../ownership/erasure';
@@ -29,15 +29,15 @@ export async function importAccount(
   account: Account,
   dryRun = false,
 ): Promise<ImportResult> {
-  const { ledger, salt, policy } = parts;
+  const { ledger, policy } = parts;
   const name = parseName(account.username);
   const unstorable = storageRefusal(name);
   if (unstorable) return { class: 'unreadable', reason: unstorable.reason };
-  const id = idOf(salt, name.key);
+  const id = idOfName(parts, name);
 
   const draft = draftOf(account);
   const importedOver = (holder?: Row): ImportResult => {
-    const reason = policy.refusal(name)?.reason;
+    const reason = policy.refusal(name, account.ownerId)?.reason;
     return { class: reason ? 'grandfathered' : 'imported', reason, displaced: holder && displacedOf(holder) };
   };
 

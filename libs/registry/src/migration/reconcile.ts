@@ -1,6 +1,6 @@
 // Compares names with what a source says of them, and repairs them.
 import type { Account, Suspect } from '@dibs/contract';
-import { idOf, parseName } from '@dibs/names';
+import { idOfName, parseName } from '@dibs/names';
 import type { Draft } from '../draft';
 import { untilDecided } from '../ledger';
 import { release } from '../ownership/custody';
@@ -25,7 +25,7 @@ export async function reconcile(
   suspects: readonly Suspect[],
   { id: reason, repair, sourceAgeUs }: Comparison,
 ): Promise<(Finding | undefined)[]> {
-  const { ledger, salt, periods } = parts;
+  const { ledger, periods } = parts;
   const earliestNowUs = await ledger.store.earliestNowUs();
   // Clocks need not agree, so ages are compared, never times. A copied row may have any shard's clock in its version.
   const isNewer = ({ row, nowUs }: Sighting): boolean =>
@@ -35,7 +35,7 @@ export async function reconcile(
     (row.copied ? earliestNowUs : nowUs) - row.version <= sourceAgeUs();
 
   async function compare({ ownerId, ...name }: Suspect): Promise<Finding | null | undefined> {
-    const id = idOf(salt, parseName(name.username).key);
+    const id = idOfName(parts, parseName(name.username));
     const seen = await readSettled(ledger, id);
     const holder = occupant(seen);
     const owner = holder?.state === 'active' ? holder.ownerId : undefined;

@@ -38,6 +38,7 @@ export async function openWorld(databases: Database[]) {
   const partsOn = (store: NameStore, periods: Partial<Periods> = {}, phase: Phase = 'normal') => ({
     ledger: new Ledger(store, onWrite, () => phase),
     salt: catalog.salt,
+    keyVersion: catalog.keyVersion,
     policy,
     periods: { ...readConfig(['periods']).periods, ...periods },
   });

@@ -56,7 +56,7 @@ export class Checker {
     counts.time(beganAt);
     const suggestions =
       query.suggest && verdict.refusal
-        ? await suggest(availability, policy.syntax, verdict, query.suggest)
+        ? await suggest(availability, policy, verdict, query.suggest)
         : undefined;
     return {
       result: this.resultOf(request, verdict, suggestions),

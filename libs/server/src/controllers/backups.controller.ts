@@ -1,4 +1,5 @@
 import type { AnswerOf, ExportHead, ExportPage } from '@dibs/contract';
+import { keyKindOf } from '@dibs/names';
 import { Exporter, Restore } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import { ProblemError } from '../problem';
@@ -35,6 +36,13 @@ export class BackupsController {
   @Serve('POST /v1/admin/restore/begin')
   async begin({ body }: In<'POST /v1/admin/restore/begin'>): Promise<Restored> {
     const outcome = await this.restore.begin(body);
+    if (outcome === 'other_key') {
+      const kind = keyKindOf(body.keyVersion) ?? body.keyVersion;
+      throw new ProblemError(
+        outcome,
+        `This export has the ${kind} key, and this registry has another. Restore it into a new registry, made with DIBS_NAME_KEY=${kind}. Nothing was written.`,
+      );
+    }
     if (outcome === 'not_empty' || outcome === 'unfinished') throw refusal(outcome);
     return { restored: 0, done: outcome === 'restored' };
   }

@@ -18,7 +18,7 @@ export class ReservationsController {
     const maxUs = this.registry.reservationMaxUs;
     if (ttlUs && ttlUs > maxUs)
       throw new ProblemError('bad_request', `ttlSeconds must be a whole number from 1 to ${maxUs / 1e6}.`);
-    const write = this.registry.reserve(body.username, body.token, ttlUs, call);
+    const write = this.registry.reserve(body.username, body.token, ttlUs, call, body.ownerId);
     const row = await this.writes.row('reserve', reply, write);
     if (row.lastWrite === 'extend') reply.status(200);
     return reservationOf(row);

@@ -1,25 +1,31 @@
 import type { AnswerOf, RulePreview, StoredRule, WordRule } from '@dibs/contract';
-import { parseName, patternFault, RULES_MAX, WILDCARD_RULES_MAX } from '@dibs/names';
-import { WordRules } from '@dibs/registry';
+import { parseName, patternFault } from '@dibs/names';
+import { GAPPED_RULES_MAX, RuleLists, RULES_MAX, WordRules } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import { ProblemError } from '../problem';
 import { type In, Serve } from '../serve';
 
 /** The rule with its pattern trimmed like a name, or a 400. The contract cannot judge a pattern: that needs the name tables. */
 export function checkedRule<Given extends WordRule>(given: Given): Given {
+  if (given.ownerId !== undefined && given.kind !== 'protected')
+    throw new ProblemError('bad_request', 'ownerId is only for a protected rule.');
   const rule = { ...given, pattern: parseName(given.pattern).username };
   const fault = patternFault(rule);
-  if (fault) throw new ProblemError('bad_request', `pattern ${fault}.`);
+  if (fault)
+    throw new ProblemError('bad_request', `pattern ${JSON.stringify(rule.pattern.slice(0, 100))} ${fault}.`);
   return rule;
 }
 
 @Controller()
 export class WordRulesController {
-  constructor(@Inject(WordRules) private readonly wordRules: WordRules) {}
+  constructor(
+    @Inject(WordRules) private readonly wordRules: WordRules,
+    @Inject(RuleLists) private readonly lists: RuleLists,
+  ) {}
 
   @Serve('GET /v1/admin/rules')
   async list(): Promise<AnswerOf<'GET /v1/admin/rules'>> {
-    return { rules: await this.wordRules.list() };
+    return { rules: await this.wordRules.list(), lists: await this.lists.summaries() };
   }
 
   @Serve('POST /v1/admin/rules')
@@ -28,7 +34,7 @@ export class WordRulesController {
     if (result.outcome === 'full')
       throw new ProblemError(
         'too_many_rules',
-        `There may be ${RULES_MAX} rules, ${WILDCARD_RULES_MAX} of them with wildcards.`,
+        `There may be ${RULES_MAX} single rules, ${GAPPED_RULES_MAX} of them with * between letters. Import more as a list.`,
       );
     if (result.outcome === 'replayed') reply.status(200);
     return result.rule;
@@ -37,7 +43,13 @@ export class WordRulesController {
   @Serve('DELETE /v1/admin/rules/{kind}/{pattern}')
   async remove({ params }: In<'DELETE /v1/admin/rules/{kind}/{pattern}'>): Promise<undefined> {
     if (await this.wordRules.remove(checkedRule(params))) return;
-    throw new ProblemError('not_found', 'There is no such rule. To allow a built-in word, add an exception.');
+    const list = await this.lists.holding(params);
+    throw new ProblemError(
+      'not_found',
+      list === undefined
+        ? 'There is no such rule. To allow a built-in word, add an exception.'
+        : `This rule is in the list ${JSON.stringify(list)}. Import that again without it, or add an exception.`,
+    );
   }
 
   @Serve('POST /v1/admin/rules/preview')

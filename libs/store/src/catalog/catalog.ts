@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { KEY_VERSION, newSalt, SLOT_COUNT } from '@dibs/names';
+import { KEY_VERSIONS, type KeyKind, keyKindOf, newSalt, SLOT_COUNT } from '@dibs/names';
 import { SetupError } from '@dibs/runtime';
 import { z } from 'zod';
 import type { Database, Statement } from '../drivers/database';
@@ -62,9 +62,9 @@ export function agreedCatalog(copies: readonly (CatalogCopy | undefined)[]): Cat
       `DIBS_SHARD_URLS: lists ${copies.length} shards, but the registry has ${firstShards}`,
     );
   }
-  if (keyVersion !== KEY_VERSION) {
+  if (!keyKindOf(keyVersion)) {
     throw new SetupError(
-      `${first.label} has name keys of version ${keyVersion}; this dibs makes version ${KEY_VERSION}`,
+      `${first.label} has name keys of version ${keyVersion}, which this dibs does not know. Upgrade dibs.`,
     );
   }
   return first.catalog;
@@ -72,16 +72,19 @@ export function agreedCatalog(copies: readonly (CatalogCopy | undefined)[]): Cat
 
 /**
  * Brings the shards' schema up to date, and makes them one registry. Safe to repeat, to interrupt and to run twice at once.
- * They are listed by number, with a gap for each one that is retired.
+ * They are listed by number, with a gap for each one that is retired. `key` counts only if the registry is new.
  */
-export async function setUpShards(shards: readonly (Database | undefined)[]): Promise<Catalog> {
+export async function setUpShards(
+  shards: readonly (Database | undefined)[],
+  key: KeyKind = 'exact',
+): Promise<Catalog> {
   const inUse = shards.filter((db) => db !== undefined);
   await Promise.all(inUse.map(upgradeSchema));
   const copies = await Promise.all(shards.map(async (db) => db && readCopy(db)));
   const proposed = agreedCatalog(copies) ?? {
     registryId: randomUUID(),
     salt: newSalt(),
-    keyVersion: KEY_VERSION,
+    keyVersion: KEY_VERSIONS[key],
     firstShards: shards.length,
   };
 
