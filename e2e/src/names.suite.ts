@@ -69,7 +69,7 @@ export function namesContract(target: () => Target) {
   });
 
   test('only the owner that a protected rule names may have what reads as it', async () => {
-    const [brand, ownerId, token] = [`${newName()}acme`, newName(), newName()];
+    const [brand, ownerId, token] = [`${newName().slice(0, 12)}acme`, newName(), newName()];
     await admin('POST', '/rules', { kind: 'protected', pattern: brand });
     await admin('POST', '/rules', { kind: 'protected', pattern: brand, ownerId });
     await readsAs(brand.replace('m', 'rn'), 'reserved');

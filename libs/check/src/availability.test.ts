@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { DEFAULT_SYNTAX, idOf, newSalt, parseName, Policy, TAKEN } from '@dibs/names';
+import { idOf, newSalt, parseName, Policy, TAKEN } from '@dibs/names';
 import { Unavailable } from '@dibs/registry';
 import { Availability } from './availability';
 import { suggest } from './suggestions';
@@ -49,7 +49,7 @@ test('a frozen shard leaves room for the names of the others', async () => {
 
 describe('suggestions', () => {
   const three = ({ availability }: ReturnType<typeof setUp>, username: string) =>
-    suggest(availability, DEFAULT_SYNTAX, { username, refusal: TAKEN, layer: 'local' }, 3);
+    suggest(availability, new Policy(), { username, refusal: TAKEN, layer: 'local' }, 3);
 
   test('ask no server while the filter clears enough', async () => {
     let asked = 0;

@@ -29,8 +29,8 @@ test.each<[string, string | Buffer, string?]>([
 test.each<[string | Buffer, RegExp]>([
   ['acme\nglobex,42\n', /line 2, "globex,42", has several columns/],
   ['acme*\n', /line 1, .*no wildcard/],
-  ['"acme\nglobex\n', /line 1, .*so not """/],
-  ['ac\u200bme\n', /line 1, .*so not U\+200B/],
+  ['"acme\nglobex\n', /line 1, .*may not hold """/],
+  ['ac\u200bme\n', /line 1, .*may not hold U\+200B/],
   ['# nothing\n', /no patterns/],
   [Buffer.from('d4c6c9bc', 'hex'), /--encoding/],
   [Buffer.from(CLEAN.slice(0, 5), 'utf16le'), /UTF-16/],

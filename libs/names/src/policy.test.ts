@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseName } from './key';
 import { Policy } from './policy';
 import { DEFAULT_SYNTAX } from './syntax';
-import { variantsOf } from './variants';
+import { tidied, variantsOf } from './variants';
 import { matcherOf, patternFault } from './words/rules';
 
 const standard = new Policy();
@@ -108,6 +108,14 @@ test('an exception for one word does not excuse another', () => {
 test.each(['^admin$', '(a+)+', '*', '', 'a b'])('the pattern %j is refused', (pattern) => {
   expect(patternFault({ kind: 'reserved', pattern })).toMatch(/must|may/);
 });
+
+test.each([
+  ['买买提・艾力', '买买提·艾力'],
+  ['买买提•艾力', '买买提·艾力'],
+  ['ジョン·スミス', 'ジョン・スミス'],
+  ['བཀྲ་ཤིས་', 'བཀྲ་ཤིས'],
+  ['.red..fox', 'red.fox'],
+])('%s is tidied to %s', (typed, tidy) => expect(tidied(typed, DEFAULT_SYNTAX)).toBe(tidy));
 
 describe('variants', () => {
   const seeded = (seed: number) => {

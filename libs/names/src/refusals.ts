@@ -25,8 +25,8 @@ export const RULE_REFUSALS: Record<WordRule['kind'], Refusal | undefined> = {
   ),
   offensive: refusal(
     'offensive',
-    'This username contains a word that is not allowed. Try another.',
-    '用户名含有不允许使用的词语，请换一个',
+    'This username contains a word that is not allowed. Try another, or contact support if it is your real name.',
+    '用户名含有不允许使用的词语，请换一个；如果这是你的真实姓名，请联系客服',
   ),
   exception: undefined,
 };

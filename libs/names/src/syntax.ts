@@ -154,7 +154,8 @@ function hasStrayDot(text: string): boolean {
     const bothAre = (...wanted: string[]): boolean =>
       sides.every((scripts) => scripts.some((script) => wanted.includes(script)));
     if (char === '་') return !bothAre('Tibetan');
-    return char === '·' ? !bothAre('Han') : bothAre('Han') || !bothAre('Han', 'Hiragana', 'Katakana');
+    const isBesideKana = sides.flat().some((script) => script === 'Hiragana' || script === 'Katakana');
+    return char === '·' ? !bothAre('Han') : !isBesideKana || !bothAre('Han', 'Hiragana', 'Katakana', 'Latin');
   });
 }
 

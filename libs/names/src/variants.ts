@@ -20,12 +20,14 @@ const PRECEDENCE = ['Hangul', 'Hiragana', 'Katakana', 'Han', 'Cyrillic', 'Latin'
 const UNKIND_NUMBERS = /88|14|18|69|13|38|44|250|420|666|911/g;
 const ASCII_ZERO = 0x30;
 
-/** The name cut to the longest allowed, with a separator for each run of spaces, and without misplaced ones. */
+/** The name cut to the longest allowed, with a separator for each run of spaces, the right middle dot, and no misplaced one. */
 export function tidied(username: string, { maxLength, separators }: Syntax): string {
   return cut(username, maxLength)
     .replace(/\s+/g, separators.charAt(0))
-    .replace(/([.-])[.-]+/g, '$1')
-    .replace(/^[.-]|[.-]$/g, '');
+    .replace(/([.·・•‧་-])[.·・•‧་-]+/g, '$1')
+    .replace(/^[.·・•‧་-]|[.·・•‧་-]$/g, '')
+    .replace(/[·・•‧]/g, '・')
+    .replace(/(?<=\p{Script=Han})・(?=\p{Script=Han})/gu, '·');
 }
 
 /**
@@ -84,7 +86,8 @@ function shapeOf(name: string): Shape {
   while (traits[end - 1]?.zero === zero) end--;
   while (end > 0 && SEPARATORS.includes(chars[end - 1] ?? '')) end--;
   return {
-    forms: FORMS.get(PRECEDENCE.find((script) => scripts.has(script)) ?? ''),
+    // With a single character, a form makes a sentence, which may be rude.
+    forms: chars.length > 1 ? FORMS.get(PRECEDENCE.find((script) => scripts.has(script)) ?? '') : undefined,
     zero,
     ownSeparator: /[_.-]/.exec(name)?.[0],
     stem: end === chars.length ? name : chars.slice(0, end).join(''),

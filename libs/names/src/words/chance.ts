@@ -12,6 +12,8 @@ export interface Sighted {
 }
 
 const HAN = /\p{Script=Han}/u;
+const MOTHER = /[妈媽]{2}/;
+const NAME_AND_INITIAL = /^\p{Lu}\p{Ll}{1,2}[_.-]\p{Lu}$/u;
 const SEPARATED = /[\s_.-]/;
 const SPELLED_OUT = /^(.[_.-]+)+.$/u;
 /** With fewer, a word that ends in digits is a name and a number: `ana1`, `a55`. */
@@ -22,8 +24,9 @@ const count = (text: string, what: RegExp): number => text.match(what)?.length ?
 /** Whether these places read as the word only by chance. */
 export function isChance(sighted: Sighted, reading: Reading, start: number, end: number): boolean {
   const { rule, openStart, openEnd } = sighted;
-  if (HAN.test(rule.pattern)) return false;
   const text = reading.text(start, end);
+  // 他妈妈的 is only "his mother's".
+  if (HAN.test(rule.pattern)) return MOTHER.test(text) && !MOTHER.test(rule.pattern);
   // A reader takes `Il1` for any of them and `rn` for `m`, but `pom` and `Anai` are only themselves.
   const isUnlike = (letter: RegExp): boolean =>
     letter.test(text) && !letter.test(rule.pattern.normalize('NFD').toLowerCase());
@@ -66,7 +69,7 @@ function isOnlyNeighbours(
   // `glass_hole`, `hit_lerner`.
   if (isSeparated && !reading.has(start, STARTS_WORD)) return true;
   if (openStart && openEnd) return false;
-  if (isSeparated && !reading.has(end, STARTS_WORD)) return true;
+  if (isSeparated && (!reading.has(end, STARTS_WORD) || NAME_AND_INITIAL.test(text))) return true;
 
   // `Anna_L` and `Anna1` need a doubled letter as well.
   const isDoubled = end - start > word.length && !/(.)\1\1/iu.test(text);

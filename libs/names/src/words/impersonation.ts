@@ -7,7 +7,7 @@ import { FILLERS, SHORT_FILLERS, STAFF_WORDS, TITLES } from './staff-list';
 import { NO_NODE, Trie } from './trie';
 
 /** A brand's or a person's name may be written with these, which no username has. */
-export const PUNCTUATION = " '’&+!@";
+export const PUNCTUATION = " '’&+!@,";
 
 type Piece =
   | { readonly role: 'filler' | 'short filler' }
@@ -15,7 +15,7 @@ type Piece =
 
 /** What a protected rule's pattern reads as. */
 export function protectedLikeness(pattern: string): string {
-  return likenessOf(parseName(pattern).key.replace(/[’&+!@]/g, ''));
+  return likenessOf(parseName(pattern).key.replace(/[’&+!@,]/g, ''));
 }
 
 const staffRule = (pattern: string): MatchedRule => ({
@@ -81,9 +81,9 @@ export class Impersonation {
       const isExempt =
         ownerId !== undefined && here.some((piece) => 'rule' in piece && piece.rule.ownerId === ownerId);
       for (const piece of here) {
-        // Chinese leaves no space after a word.
-        if (piece.role === 'title' && start === 0 && (endsWord || piece.rule.pattern > '~'))
-          return piece.rule;
+        // Chinese leaves no space after a word. `official_admin_kim` is no better than `admin_kim`.
+        if (piece.role === 'title' && (start === 0 || found) && (endsWord || piece.rule.pattern > '~'))
+          return found?.kind === 'protected' ? found : piece.rule;
         if (piece.role === 'short filler' && !(endsWord && reading.has(start, STARTS_WORD))) continue;
         if (piece.role === 'protected' && (isExempt || found?.kind === 'protected')) continue;
         const next =

@@ -36,12 +36,12 @@ const INNOCENT = [
 
 const ADDED =
   words(`shits shite fags cunts sluts whores twats wanker retard retarded niggas kikes spics trannies bastards
-  dumbass jackass fatass pedo nazi 傻b 傻叉 煞笔 煞筆 沙比 脑残 腦殘 弱智 支那 尼玛币 草泥马 草泥馬 滚蛋 去死 賤人 賤貨 雜種 做愛`);
+  cuntface shitface holyshit bitchass niqqa nmsl 黑鬼 dumbass jackass fatass pedo nazi 傻b 傻叉 煞笔 煞筆 沙比 脑残 腦殘 弱智 支那 尼玛币 草泥马 草泥馬 滚蛋 去死 賤人 賤貨 雜種 做愛`);
 
 /** Found inside longer words too, because no ordinary name contains them. */
 const ANYWHERE =
   words(`fuck faggot nigger asshole arsehole bullshit shithead dickhead cocksuck blowjob sonofabitch pedophil
-  paedophil heilhitler 傻逼 傻屄 屄 肏 操你妈 操你媽 操你娘 我操你 草你妈 草你媽 你妈逼 你媽逼 妈了个逼 他妈的 他媽的 她妈的 日你妈 干你娘 幹你娘 狗日的
+  paedophil heilhitler fvck f4ck ni66er fa66ot caonima 艹你妈 操你马 你妈死了 屌你老母 傻逼 傻屄 屄 肏 操你妈 操你媽 操你娘 我操你 草你妈 草你媽 你妈逼 你媽逼 妈了个逼 他妈的 他媽的 她妈的 日你妈 干你娘 幹你娘 狗日的
   鸡巴 雞巴 婊子 骚货 騷貨 骚逼 贱逼 淫荡 淫蕩 淫乱 强奸 強姦 轮奸 輪姦 卖淫 賣淫 嫖娼 妓女 王八蛋 支那猪 支那豬 冚家鏟`);
 
 /** Hate names and slogans. A surname that others bear counts only with its given name, and `kkk` is laughter in Brazil. */
@@ -61,4 +61,4 @@ export const OFFENSIVE_WORDS: readonly string[] = [
 /** Words, and names with an initial, that read as an offensive word or hold one. */
 export const INNOCENT_WORDS: readonly string[] =
   words(`snigger* shiite shiites annal annals annus curn darkle pennis rappe rappee
-  rapping rappist tittles ana_l ana_i naz_l wan_k k_ike pen_is who_re`);
+  rapping rappist tittles ana_l anu_s ana_i naz_l wan_k k_ike pen_is who_re`);

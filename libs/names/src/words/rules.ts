@@ -22,10 +22,13 @@ export function patternFault({ kind, pattern }: WordRule): string | undefined {
   const signs = SEPARATORS + INNER_DOTS + SIGNS[kind];
   const stray = chars.find((char) => !traitsOf(char) && !signs.includes(char));
   if (stray !== undefined) {
-    const wildcard = kind === 'protected' ? 'and no wildcard' : 'and * for any run of them';
     const code = `U+${(stray.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
     const shown = /[\p{C}\p{Z}]/u.test(stray) && stray !== ' ' ? code : `"${stray}"`;
-    return `may hold only the characters of a name, ${wildcard}, so not ${shown}: it is not a regular expression`;
+    const why =
+      kind === 'protected'
+        ? 'a protected name has no wildcard'
+        : 'it is not a regular expression, and * is the only wildcard';
+    return `may not hold ${shown}${/[*^$()[\]|?\\+]/.test(stray) ? `: ${why}` : ', which no name has'}`;
   }
   return chars.some((char) => traitsOf(char)) ? undefined : 'must hold a letter or a digit';
 }

@@ -18,7 +18,11 @@ const HOUR = 60 * MINUTE;
 
 export function backupContract(world: World, numRuns: number) {
   function exporterIn(mode: Phase) {
-    const documents: any = { phase: { read: async () => ({ mode }) }, wordRules: { read: async () => [] } };
+    const documents: any = {
+      phase: { read: async () => ({ mode }) },
+      wordRules: { read: async () => [] },
+      ruleLists: { read: async () => [] },
+    };
     return new Exporter({ salt: world.salt, ...documents }, world.partsOn(world.store, {}, mode).ledger);
   }
 
