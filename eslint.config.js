@@ -9,6 +9,7 @@ const libraries = {
   runtime: [],
   names: ['contract'],
   client: ['contract'],
+  'better-auth': ['client'],
   filter: ['names'],
   registry: ['contract', 'names'],
   store: ['contract', 'names', 'registry', 'runtime'],
@@ -23,7 +24,8 @@ const libraries = {
 const lean = {
   contract: ['zod'],
   client: ['dataloader', 'p-retry'],
-  names: ['the-big-username-blacklist', 'naughty-words'],
+  names: ['the-big-username-blacklist', 'naughty-words', 'any-ascii', 'pinyin-pro'],
+  'better-auth': ['better-auth*', 'zod'],
   filter: [],
   registry: ['p-map'],
 };

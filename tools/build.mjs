@@ -10,9 +10,14 @@ await Promise.all([
   build({
     ...node,
     outdir: 'dist',
+    // They import the client by the package's name, so that an adopter has one DibsError.
+    external: ['dibs'],
     entryPoints: {
       dibs: 'apps/cli/src/main.ts',
       'check-thread': 'apps/check-api/src/thread.ts',
+      testing: 'apps/embedded/src/testing.ts',
+      'testing-thread': 'apps/embedded/src/testing-thread.ts',
+      'better-auth': 'libs/better-auth/src/index.ts',
     },
   }),
   // A package of its own as well, so it shares no chunk with the server.
@@ -32,7 +37,6 @@ await Promise.all([
     outdir: 'build',
     entryPoints: {
       'example-consumer': 'examples/consumer/src/main.ts',
-      'example-signup': 'examples/signup/src/main.ts',
       stack: 'tools/stack/src/main.ts',
       bench: 'tools/bench/src/main.ts',
       baseline: 'tools/bench/src/baseline-server.ts',

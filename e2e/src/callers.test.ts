@@ -1,9 +1,7 @@
-import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import { DibsClient } from '@dibs/client';
-import { ROOT } from '@dibs/stack';
-import { launch, eventually } from '@dibs/testing';
-import { solve } from '../../apps/console/src/challenge';
+import { eventually } from '@dibs/testing';
+import { solve } from '../../apps/console/src/field/challenge';
 import { newName, problem, tally } from './api';
 import { embedded, type Site } from './site';
 
@@ -99,35 +97,6 @@ test('the client repeats a write whose answer was lost, and that makes no second
   expect(await client.register(name, 'ann')).toMatchObject({ state: 'active' });
   expect([await client.lookUp(name), await client.namesOf('ann')]).toEqual([undefined, []]);
   await expect(client.register('admin', 'ann')).rejects.toMatchObject({ code: 'reserved' });
-});
-
-test('the example app signs up and renames a user through dibs', async () => {
-  const app = launch(join(ROOT, 'build/example-signup.js'), [], { ...site.environment, PORT: '0' });
-  try {
-    const url = await eventually(() => /"url":"(.*?)"/.exec(app.output())![1]!);
-    const post = (path: string, body: object, cookie = '') =>
-      fetch(`${url}/api/auth/${path}`, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', origin: url, cookie },
-        body: JSON.stringify(body),
-      });
-    const signUp = (email: string, username: string) =>
-      post('sign-up/email', { email, username, name: 'Zhang', password: 'long enough to pass' });
-
-    const first = await signUp('one@example.com', '张三');
-    const { user } = (await first.json()) as any;
-    expect((await site.lookUp('张三')).body).toMatchObject({ state: 'active', ownerId: user.id });
-    expect(await (await signUp('two@example.com', '张三')).json()).toMatchObject({ code: 'taken' });
-
-    const cookie = first.headers.getSetCookie()[0]!.split(';')[0];
-    expect(await (await post('update-user', { username: 'admin' }, cookie)).json()).toMatchObject({
-      code: 'reserved',
-    });
-    expect((await post('update-user', { username: 'Zhang.San' }, cookie)).status).toBe(200);
-    expect((await site.lookUp('张三')).body.record).toMatchObject({ state: 'held', renamedTo: 'Zhang.San' });
-  } finally {
-    await app.stop();
-  }
 });
 
 test('a check has the CORS headers of the policy, whatever its answer and however it is spelled', async () => {

@@ -7,6 +7,7 @@ import { api, newNames, problem, tally } from './api';
 import { apiContract } from './api.suite';
 import { lifeCycleContract } from './life-cycle.suite';
 import { namesContract } from './names.suite';
+import { ownersContract } from './owners.suite';
 
 const data = temporaryFolder();
 const keyFile = join(data.path, 'keys.env');
@@ -30,6 +31,7 @@ afterAll(async () => {
 
 apiContract(target);
 namesContract(target);
+ownersContract(target);
 lifeCycleContract(target);
 
 test('the log holds no key and no name, and only its owner can read the key file', () => {

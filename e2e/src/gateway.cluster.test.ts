@@ -5,9 +5,11 @@ import { apiContract } from './api.suite';
 import { call, gateway } from './cluster';
 import { lifeCycleContract } from './life-cycle.suite';
 import { namesContract } from './names.suite';
+import { ownersContract } from './owners.suite';
 
 apiContract(gateway);
 namesContract(gateway);
+ownersContract(gateway);
 lifeCycleContract(gateway);
 
 test('of the probes, the gateway passes on only /readyz', async () => {

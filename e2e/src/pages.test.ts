@@ -17,7 +17,7 @@ async function openDemo(locale = 'en', url = site.url) {
   const asked: string[] = [];
   page.on('request', (request) => asked.push(...new URL(request.url()).searchParams.getAll('username')));
   await page.goto(url);
-  return { page, asked, input: page.getByRole('textbox') };
+  return { page, asked, input: page.locator('[name=username]') };
 }
 
 (path ? describe : describe.skip)('in Chromium', () => {
@@ -45,7 +45,10 @@ async function openDemo(locale = 'en', url = site.url) {
     await says(page, 'This username is available.');
     expect(await input.inputValue()).toMatch(/.maple|maple./);
     await page.getByRole('button', { name: 'Continue' }).click();
-    await page.getByText('A real form').waitFor();
+    await page.getByLabel('Service key').fill(site.environment.DIBS_SERVICE_KEY!);
+    await page.getByRole('button', { name: 'Register it' }).click();
+    await says(page, 'This username is taken.');
+    await page.getByText('Next, put the field').waitFor();
   });
 
   test('it speaks Chinese, and waits for the input method', async () => {
@@ -60,6 +63,21 @@ async function openDemo(locale = 'en', url = site.url) {
     await look(page, 'demo-zh');
     await page.getByRole('button', { name: 'English' }).click();
     await says(page, 'This username is taken.');
+    await page.reload();
+    await page.getByRole('button', { name: '中文' }).waitFor();
+  });
+
+  test('long suggestions fit a phone, and do not move the button', async () => {
+    const { page, input } = await openDemo();
+    await page.setViewportSize({ width: 320, height: 600 });
+    const place = () => page.getByRole('button', { name: 'Continue' }).boundingBox();
+    const before = await place();
+    await input.fill('W'.repeat(31));
+    await page.getByText('Available instead').waitFor();
+    expect([await place(), await page.evaluate('document.documentElement.scrollWidth')]).toEqual([
+      before,
+      320,
+    ]);
   });
 
   test('a late answer is ignored, and a failed check does not block the form', async () => {

@@ -1,5 +1,5 @@
 import { createLog, Runtime } from '@dibs/runtime';
-import { readSetting } from '@dibs/settings';
+import { rawSetting, readSetting } from '@dibs/settings';
 import { collectDefaultMetrics } from 'prom-client';
 import { APPS } from './apps';
 
@@ -10,12 +10,40 @@ export function serve(name: keyof typeof APPS, options: { workers?: number }): P
   return runUntilSignal(name, async (runtime) => (await APPS[name]()).serve(runtime, options));
 }
 
+/** A person at a terminal gets a few plain lines, and of the log only what goes wrong. */
 export function start(options: { data: string; port?: string }): Promise<void> {
-  return runUntilSignal('dibs', async (runtime) => (await import('@dibs/embedded')).serve(runtime, options));
+  const isForPerson = process.stdout.isTTY;
+  const level = isForPerson && !rawSetting('DIBS_LOG_LEVEL') ? 'warn' : undefined;
+  return runUntilSignal(
+    'dibs',
+    async (runtime) => {
+      const { url, keyFile } = await (await import('@dibs/embedded')).serve(runtime, options);
+      if (isForPerson) console.log(welcome(url, keyFile));
+    },
+    level,
+  );
 }
 
-async function runUntilSignal(name: string, begin: (runtime: Runtime) => Promise<unknown>): Promise<void> {
-  const runtime = new Runtime(createLog(name, readSetting('DIBS_LOG_LEVEL')));
+function welcome(url: string, keyFile: string | undefined): string {
+  return `dibs is running at ${url}
+
+  Signup demo  ${url}/
+  Console      ${url}/console, which asks for DIBS_ADMIN_KEY
+  Keys         ${keyFile ? `in ${keyFile}. To load them into a shell:  . ${shellWord(keyFile)}` : 'DIBS_SERVICE_KEY and DIBS_ADMIN_KEY, from your environment'}
+
+Press Ctrl+C to stop.`;
+}
+
+function shellWord(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+async function runUntilSignal(
+  name: string,
+  begin: (runtime: Runtime) => Promise<unknown>,
+  level: string = readSetting('DIBS_LOG_LEVEL'),
+): Promise<void> {
+  const runtime = new Runtime(createLog(name, level));
   let signalled: Promise<'stopping'> | undefined;
   try {
     for (;;) {

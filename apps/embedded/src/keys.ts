@@ -2,13 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import type { Log } from '@dibs/runtime';
 import { type Config, rawSetting, readConfig } from '@dibs/settings';
 
 /** Keys from the environment; those that it lacks are made once, and kept in a file that a shell can source. */
-export function keysOf(folder: string, log: Log): Config<'keys'>['keys'] {
+export function keysOf(folder: string): Pick<Config<'keys'>, 'keys'> & { keyFile?: string } {
   const missing = (['DIBS_SERVICE_KEY', 'DIBS_ADMIN_KEY'] as const).filter((name) => !rawSetting(name));
-  if (missing.length === 0) return readConfig(['keys']).keys;
+  if (missing.length === 0) return readConfig(['keys']);
 
   const file = join(folder, 'keys.env');
   const kept = existsSync(file) ? parseEnv(readFileSync(file, 'utf8')) : {};
@@ -16,6 +15,8 @@ export function keysOf(folder: string, log: Log): Config<'keys'>['keys'] {
     kept[name] = randomBytes(24).toString('hex');
     writeFileSync(file, `export ${name}=${kept[name]}\n`, { flag: 'a', mode: 0o600, flush: true });
   }
-  log.info({ file }, 'the API keys are in this file');
-  return readConfig(['keys'], Object.fromEntries(missing.map((name) => [name, kept[name]]))).keys;
+  return {
+    ...readConfig(['keys'], Object.fromEntries(missing.map((name) => [name, kept[name]]))),
+    keyFile: file,
+  };
 }

@@ -1,6 +1,6 @@
-import { beatClocksOf, DurableReader, EventSink, supervise, SUPERVISE_MS } from '@dibs/changes';
+import { beatClocksOf, DurableReader, EventSink, type Sink, supervise, SUPERVISE_MS } from '@dibs/changes';
 import { connectCache, Marks, MarkSink, retryMarks } from '@dibs/check';
-import { countStuckRenames, ledgerOn, sweep, SWEEP_INTERVAL_MS } from '@dibs/registry';
+import { countStuckRenames, eventOf, ledgerOn, sweep, SWEEP_INTERVAL_MS } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
 import { announce, Jobs } from '@dibs/runtime/jobs';
 import { listen } from '@dibs/server';
@@ -33,7 +33,12 @@ export async function serve(runtime: Runtime): Promise<void> {
   runtime.gauge('dibs_stuck_renames', 'Renames that have been pending for over a minute.', () =>
     countStuckRenames(store),
   );
-  for (const sink of [new EventSink(runtime, address), markSink]) {
+  const feedSink: Sink = {
+    name: 'feed',
+    write: (rows) => cluster.feed.append(rows.filter((row) => eventOf(row, catalog.registryId))),
+  };
+  runtime.every(FORGET_INTERVAL_MS, 'deleting old events from the feed', () => cluster.feed.forgetOld());
+  for (const sink of [new EventSink(runtime, address), feedSink, markSink]) {
     cluster.eachShard((shard, scope) => new DurableReader(scope, address, shard, sink).start());
   }
   cluster.eachShard((shard, scope) =>

@@ -1,5 +1,5 @@
 import DataLoader from 'dataloader';
-import type { BatchResult, CheckResult, NameRecord, Reservation, Syntax } from './api';
+import type { BatchResult, CheckResult, EventPage, NameRecord, Reservation, Resolution, Syntax } from './api';
 import { type CallOptions, DibsError, isDotSegment, Transport } from './transport';
 
 /** Half of what the server takes, so that a burst does not hold up its other callers for long. */
@@ -10,6 +10,12 @@ const TOGETHER_LENGTH_MAX = 255;
 /** Anything else could fail the whole batch. Plain JavaScript may pass whatever a form gave it. */
 function fitsBatch(username: unknown): boolean {
   return typeof username === 'string' && username.length <= TOGETHER_LENGTH_MAX;
+}
+
+/** What lets an owner have a name that is kept for them. */
+interface Entitlement {
+  readonly token?: string | undefined;
+  readonly grant?: string | undefined;
 }
 
 /** For your backend, with the service key. A refusal, such as `taken`, is thrown as a `DibsError`. */
@@ -27,15 +33,16 @@ export class DibsClient extends Transport {
     username: string,
     {
       client,
+      language,
       ...query
-    }: { suggest?: number; ownerId?: string; token?: string } & Pick<CallOptions, 'client'> = {},
+    }: { suggest?: number; ownerId?: string; token?: string } & Pick<CallOptions, 'client' | 'language'> = {},
   ): Promise<CheckResult> {
-    const isPlain = [client, ...Object.values(query)].every((option) => option === undefined);
+    const isPlain = [client, language, ...Object.values(query)].every((option) => option === undefined);
     const shared =
       this.key && isPlain && fitsBatch(username) ? await this.together.load(username) : undefined;
     return shared && 'available' in shared
       ? shared
-      : this.call('GET /v1/check', { query: { username, ...query } }, { client });
+      : this.call('GET /v1/check', { query: { username, ...query } }, { client, language });
   }
 
   /** A name that gets no answer here is then asked alone, which gives it its own repeats and its own error. */
@@ -57,6 +64,47 @@ export class DibsClient extends Transport {
     { reclaim, grant, ...options }: { reclaim?: boolean; grant?: string } & CallOptions = {},
   ): Promise<NameRecord> {
     return this.call('POST /v1/usernames', { body: { username, ownerId, reclaim, grant } }, options);
+  }
+
+  /** Makes this the owner's one name, by registering or renaming as needed. It is safe to repeat at any time. */
+  setUsername(
+    ownerId: string,
+    username: string,
+    { token, grant, ...options }: Entitlement & CallOptions = {},
+  ): Promise<NameRecord> {
+    const body = { username, token, grant };
+    return isDotSegment(ownerId)
+      ? this.call('PUT /v1/owners/username', { body: { ...body, ownerId } }, options)
+      : this.call('PUT /v1/owners/{ownerId}/username', { params: { ownerId }, body }, options);
+  }
+
+  /** Gives the owner a name that is made from such hints as a display name or an e-mail address, unless they have one. */
+  generateUsername(
+    ownerId: string,
+    hints: readonly string[],
+    { ascii, ...options }: { ascii?: boolean | undefined } & CallOptions = {},
+  ): Promise<NameRecord> {
+    const body = { hints, ascii };
+    return isDotSegment(ownerId)
+      ? this.call('POST /v1/owners/username/generate', { body: { ...body, ownerId } }, options)
+      : this.call('POST /v1/owners/{ownerId}/username/generate', { params: { ownerId }, body }, options);
+  }
+
+  /** The current names of up to 1,000 names and owners, in order. */
+  resolve(
+    body: { usernames?: readonly string[]; ownerIds?: readonly string[] },
+    options?: CallOptions,
+  ): Promise<Resolution> {
+    return this.call('POST /v1/resolve', { body }, options);
+  }
+
+  /** The events after a cursor, or from the oldest on. If there are none yet, it waits for up to `wait` seconds. */
+  events({
+    after,
+    wait,
+    ...options
+  }: { after?: string | undefined; wait?: number } & CallOptions = {}): Promise<EventPage> {
+    return this.call('GET /v1/events', { query: { after, wait } }, options, (wait ?? 0) * 1000);
   }
 
   /** The record in whatever state it is, or undefined if the name is free. */
@@ -97,10 +145,15 @@ export class DibsClient extends Transport {
     return this.call('POST /v1/reservations/cancel', { body: { username, token } }, options);
   }
 
-  rename(username: string, to: string, ownerId: string, options?: CallOptions): Promise<NameRecord> {
+  rename(
+    username: string,
+    to: string,
+    ownerId: string,
+    { token, grant, ...options }: Entitlement & CallOptions = {},
+  ): Promise<NameRecord> {
     return this.call(
       'POST /v1/usernames/{name}/rename',
-      { params: { name: username }, body: { ownerId, to } },
+      { params: { name: username }, body: { ownerId, to, token, grant } },
       options,
     );
   }

@@ -26,6 +26,10 @@ export interface CallOptions {
   readonly idempotencyKey?: string | undefined;
   /** The end user's address, whose checks are then limited like anonymous ones. */
   readonly client?: string | undefined;
+  /** For this call, in place of the client's own. */
+  readonly language?: string | undefined;
+  /** Ends the call and its repeats. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 /** Not randomUUID(), which a page served over plain HTTP lacks. */
@@ -68,11 +72,12 @@ export class Transport {
   protected async call<R extends Route>(
     route: R,
     request: RequestOf<R>,
-    { idempotencyKey = randomKey(), client }: CallOptions = {},
+    { idempotencyKey = randomKey(), client, language = this.options.language, signal }: CallOptions = {},
+    waitMs = 0,
   ): Promise<AnswerOf<R>> {
     const [method, template = ''] = route.split(' ');
     const [path, { body }] = [urlOf(template, request as Parts), request as Parts];
-    const { retries = 3, language } = this.options;
+    const { retries = 3 } = this.options;
     const headers = {
       ...(this.key && { authorization: `Bearer ${this.key}` }),
       ...(body && { 'content-type': 'application/json' }),
@@ -81,9 +86,16 @@ export class Transport {
       ...(client && { 'dibs-client': client }),
     };
     return pRetry(
-      () => this.attempt<AnswerOf<R>>(path, { method, headers, body: body && JSON.stringify(body) }),
+      () =>
+        this.attempt<AnswerOf<R>>(path, {
+          method,
+          headers,
+          body: body && JSON.stringify(body),
+          signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS + waitMs), ...(signal ? [signal] : [])]),
+        }),
       {
         retries,
+        signal,
         minTimeout: 250,
         maxTimeout: 2000,
         randomize: true,
@@ -95,10 +107,7 @@ export class Transport {
   private async attempt<T>(path: string, init: RequestInit): Promise<T> {
     const { origin } = new URL(this.url);
     try {
-      const response = await fetch(this.url.replace(/\/$/, '') + path, {
-        ...init,
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
+      const response = await fetch(this.url.replace(/\/$/, '') + path, init);
       if (response.status === 204) return undefined as T;
       const answer = await response.json();
       if (!response.ok) throw new DibsError(answer as Problem);

@@ -48,6 +48,14 @@ export function batchOf<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
   return z.array(item, 'must be an array').max(BATCH_MAX, `must have at most ${BATCH_MAX} items`);
 }
 
+/** In a query, where it comes as text. */
+export function wholeNumber(max: number): z.ZodType<number, string> {
+  return text
+    .refine((digits) => /^\d+$/.test(digits) && +digits <= max, `must be from 0 to ${max}`)
+    .transform(Number)
+    .meta({ type: 'integer', minimum: 0, maximum: max });
+}
+
 export function cursorOf(form: RegExp): z.ZodString {
   return text.regex(form, 'must be the "next" of an earlier answer');
 }

@@ -3,6 +3,7 @@ export * from './calls/backups';
 export * from './calls/checks';
 export * from './calls/migration';
 export type { Reservation } from './calls/names';
+export type { Resolution } from './calls/owners';
 export type { RebuildJob, SnapshotInfo, SnapshotSummary } from './calls/snapshots';
 export * from './calls/status';
 export type { Grant, History, Staff } from './calls/support';

@@ -34,7 +34,7 @@ const PROBLEMS = {
     'other_key',
     'embedded',
   ],
-  410: ['gone'],
+  410: ['gone', 'cursor_expired'],
   413: ['too_large'],
   414: ['too_large'],
   415: ['unsupported_media_type'],

@@ -21,7 +21,9 @@ export const nameRecord = model('NameRecord', {
   version: z.int(),
   createdAt: time,
   heldUntil: time.optional().describe('When a hold or a reservation ends, unless it lasts for ever.'),
-  renamedTo: text.optional(),
+  renamedTo: text
+    .optional()
+    .describe('The name that its owner has now in its place. In a history: the one that they took then.'),
   locked: z.literal(true).optional(),
 });
 /** A name, as callers and event consumers see it. */

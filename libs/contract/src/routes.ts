@@ -4,10 +4,12 @@ import { BACKUP_CALLS } from './calls/backups';
 import { CHECK_CALLS } from './calls/checks';
 import { MIGRATION_CALLS } from './calls/migration';
 import { NAME_CALLS } from './calls/names';
+import { OWNER_CALLS } from './calls/owners';
 import { SNAPSHOT_CALLS } from './calls/snapshots';
 import { STATUS_CALLS } from './calls/status';
 import { SUPPORT_CALLS } from './calls/support';
 import { listName, ruleKind, WORD_RULE_CALLS } from './calls/word-rules';
+import { EVENT_CALLS } from './events';
 import { idempotencyKey, ownerId, type Sent, type Shape, text } from './fields';
 import { COMMON_PROBLEMS, type ProblemCode } from './problems';
 
@@ -15,6 +17,8 @@ import { COMMON_PROBLEMS, type ProblemCode } from './problems';
 export const CALLS = {
   ...CHECK_CALLS,
   ...NAME_CALLS,
+  ...OWNER_CALLS,
+  ...EVENT_CALLS,
   ...SUPPORT_CALLS,
   ...WORD_RULE_CALLS,
   ...MIGRATION_CALLS,

@@ -50,3 +50,13 @@ export function traitsOf(char: string): Traits | undefined {
 
 /** The ASCII that each character can be mistaken for. */
 export const READS_AS: ReadonlyMap<string, string> = new Map(Object.entries(table.readsAs));
+
+/** The letters that belong to this script alone. */
+export function lettersOf(script: string): string[] {
+  return table.groups
+    .filter(({ kind, scripts }) => kind === 'letter' && scripts.join() === script)
+    .flatMap(({ ranges }) => parseRanges(ranges))
+    .flatMap(([first, last]) =>
+      Array.from({ length: last - first + 1 }, (_, at) => String.fromCodePoint(first + at)),
+    );
+}

@@ -43,14 +43,6 @@ export function* variantsOf(
   const pick = <T>(choices: ArrayLike<T>): T | undefined => choices[Math.floor(random() * choices.length)];
   const { forms, zero, ownSeparator, stem } = shapeOf(name);
 
-  function number(length: number): string {
-    const text = String(Math.floor((1 + random() * 9) * 10 ** (length - 1)));
-    const kind = text.replace(UNKIND_NUMBERS, (unkind) => '7'.repeat(unkind.length));
-    return zero === ASCII_ZERO
-      ? kind
-      : kind.replace(/\d/g, (digit) => String.fromCodePoint(zero + Number(digit)));
-  }
-
   const separator = (): string => ownSeparator ?? pick(separators) ?? '';
 
   for (let index = 0; index < count; index++) {
@@ -61,9 +53,24 @@ export function* variantsOf(
     } else {
       const digits = 2 + Math.floor((5 * index) / count);
       const between = random() < 0.5 ? '' : separator();
-      yield cut(stem, maxLength - between.length - digits) + between + number(digits);
+      yield cut(stem, maxLength - between.length - digits) + between + numberOf(digits, zero, random);
     }
   }
+}
+
+/** The name with a random number of so many digits in place of its own, and cut to fit. */
+export function numbered(name: string, digits: number, { maxLength }: Syntax): string {
+  const { stem, zero } = shapeOf(name);
+  return cut(stem, maxLength - digits) + numberOf(digits, zero, Math.random);
+}
+
+function numberOf(length: number, zero: number, random: () => number): string {
+  let text = String(1 + Math.floor(random() * 9));
+  while (text.length < length) text += String(Math.floor(random() * 10));
+  const kind = text.replace(UNKIND_NUMBERS, (unkind) => '7'.repeat(unkind.length));
+  return zero === ASCII_ZERO
+    ? kind
+    : kind.replace(/\d/g, (digit) => String.fromCodePoint(zero + Number(digit)));
 }
 
 interface Shape {
@@ -94,6 +101,6 @@ function shapeOf(name: string): Shape {
   };
 }
 
-function cut(text: string, codePoints: number): string {
+export function cut(text: string, codePoints: number): string {
   return text.length <= codePoints ? text : Array.from(text).slice(0, Math.max(0, codePoints)).join('');
 }

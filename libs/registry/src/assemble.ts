@@ -1,16 +1,22 @@
 import type { Syntax } from '@dibs/contract';
 import { Exporter } from './backups/exporter';
 import { Restore } from './backups/restore';
+import { Feed } from './feed';
 import { Ledger, type WriteListener } from './ledger';
 import { Migration } from './migration/migration';
+import { Owners } from './owners';
 import type { RegistryParts } from './parts';
 import { Registry } from './registry';
+import { Resolver } from './resolver';
 import { RuleLists } from './rule-lists';
 import type { Storage } from './storage';
 import { WordRules } from './word-rules';
 
 export interface UseCases {
   readonly registry: Registry;
+  readonly owners: Owners;
+  readonly resolver: Resolver;
+  readonly feed: Feed;
   readonly wordRules: WordRules;
   readonly ruleLists: RuleLists;
   readonly migration: Migration;
@@ -33,8 +39,12 @@ export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }:
   const wordRules = new WordRules(storage, syntax);
   const { salt, keyVersion } = storage;
   const parts = { ledger, salt, keyVersion, policy: wordRules.policy, periods, gate };
+  const registry = new Registry(parts);
   return {
-    registry: new Registry(parts),
+    registry,
+    owners: new Owners(parts, registry),
+    resolver: new Resolver(parts),
+    feed: new Feed(storage.feed, storage.store, storage.registryId),
     wordRules,
     ruleLists: new RuleLists(storage),
     migration: new Migration(storage, parts),

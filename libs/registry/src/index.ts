@@ -1,7 +1,7 @@
 export { type UseCases, ledgerOn, useCasesOn } from './assemble';
 export * from './backups/exporter';
 export * from './backups/restore';
-export { Ledger, type WriteListener } from './ledger';
+export { Ledger, untilDecided, type WriteListener } from './ledger';
 export { ownerRank } from './migration/imports';
 export * from './migration/migration';
 export type * from './migration/verification';
@@ -19,3 +19,7 @@ export type * from './storage';
 export * from './store';
 export * from './word-rules';
 export * from './rule-lists';
+export * from './event';
+export * from './feed';
+export * from './owners';
+export * from './resolver';

@@ -67,7 +67,13 @@ export class Registry {
     return this.apply(this.idOf(input), call, (seen) => cancel(seen, token));
   }
 
-  async rename(input: string, to: string, ownerId: string, call: Call = {}): Promise<Outcome> {
+  async rename(
+    input: string,
+    to: string,
+    ownerId: string,
+    call: Call = {},
+    { token, grant }: Partial<Claim> = {},
+  ): Promise<Outcome> {
     await this.importIfMissing(input, ownerId);
     const { ledger, periods } = this;
     return rename({
@@ -76,6 +82,8 @@ export class Registry {
       from: this.idOf(input),
       to: this.wanted(to, call, ownerId),
       ownerId,
+      token,
+      grant,
       call,
     });
   }

@@ -61,8 +61,9 @@ export interface RenameIntent {
   readonly from: FormerName;
   readonly holdUs: number | null;
   readonly request: string | null;
-  /** The owner's hold that the pending row replaced. Without one, it replaced a free name. */
-  readonly replaced?: Pick<Row, 'username' | 'expiresAtUs' | 'createdAtUs' | 'details'>;
+  /** What the pending row replaced, unless the name was free. Without a state, it is the owner's hold. */
+  readonly replaced?: Pick<Row, 'username' | 'expiresAtUs' | 'createdAtUs' | 'details'> &
+    Partial<Pick<Row, 'state' | 'ownerId'>>;
 }
 
 /** What one read found: a row or none, and the shard's time, by which the row may have expired. */

@@ -1,5 +1,6 @@
 import type { RuleList, StoredRule } from '@dibs/contract';
 import type { Keying } from '@dibs/names';
+import type { FeedLog } from './feed';
 import type { Verifications } from './migration/verification';
 import type { PhaseState } from './phase';
 import type { NameStore } from './store';
@@ -35,7 +36,9 @@ export interface ListParts {
 
 /** All that the use cases need of a registry's databases, whether SQLite or MySQL. The salt is as this process has it. */
 export interface Storage extends Keying {
+  readonly registryId: string;
   readonly store: NameStore;
+  readonly feed: FeedLog;
   readonly phase: SharedDocument<PhaseState>;
   readonly wordRules: SharedDocument<StoredRule[]>;
   readonly ruleLists: SharedDocument<RuleList[]>;

@@ -54,6 +54,15 @@ export interface Overdue {
 export interface NameStore {
   read(id: NameId): Promise<Sighting>;
 
+  /** Like `read`. All the calls of this turn of the event loop, up to 1,000, share one statement on each shard. */
+  readInBulk(id: NameId): Promise<Sighting>;
+
+  /** One version of a name, current or past, in bulk like that. */
+  readVersion(version: Pick<Row, 'id' | 'version'>): Promise<Row | undefined>;
+
+  /** These owners' rows in any state, with one statement on each shard. There may be more if `limit` or more come. */
+  rowsOf(ownerIds: readonly string[], limit: number): Promise<Sighting<Row>[]>;
+
   /** Of any number of rivals one gets the row, stamped with the shard's time. The rest get undefined. */
   insert(row: NewRow): Promise<Row | undefined>;
 

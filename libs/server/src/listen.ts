@@ -13,6 +13,8 @@ import { BaseModule, ChecksModule, RegistryModule } from './modules';
 
 interface Listening {
   readonly listen: { readonly host: string; readonly port: number };
+  /** How long requests are still answered once the service is told to stop. */
+  readonly drainMs?: number;
   readonly keys?: ConstructorParameters<typeof Keys>[0];
 }
 
@@ -50,7 +52,7 @@ export async function listen(runtime: Runtime, config: Listening, served: Served
     createAdapter(runtime.log),
     { logger: false, abortOnError: false, bodyParser: false },
   );
-  runtime.onStop(() => drain(app.getHttpServer()).then(() => app.close()));
+  runtime.onStop(() => drain(app.getHttpServer(), () => app.close(), config.drainMs));
   await app.init();
   const address = { host, port: port || pickedPort, reusePort: served.sharePort ?? false };
   await app.listen(address).catch((cause: unknown) => {

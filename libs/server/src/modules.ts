@@ -15,8 +15,10 @@ import { Checker, type CheckParts } from './checks/checker';
 import { mountChecks } from './checks/front';
 import { allowOrigins } from './checks/origins';
 import { BackupsController } from './controllers/backups.controller';
+import { EventsController } from './controllers/events.controller';
 import { LayersController } from './controllers/layers.controller';
 import { MigrationController } from './controllers/migration.controller';
+import { OwnersController } from './controllers/owners.controller';
 import { PROBES, type Probes, ProbesController } from './controllers/probes.controller';
 import { ReservationsController } from './controllers/reservations.controller';
 import { RuleListsController } from './controllers/rule-lists.controller';
@@ -79,7 +81,9 @@ export class ChecksModule implements OnApplicationBootstrap {
 @Module({
   controllers: [
     UsernamesController,
+    OwnersController,
     ReservationsController,
+    EventsController,
     SupportController,
     WordRulesController,
     RuleListsController,

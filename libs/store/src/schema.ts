@@ -87,6 +87,15 @@ export const STEPS: readonly ((sql: Dialect) => string[])[] = [
       `id ${sql.text(22)} NOT NULL PRIMARY KEY, at_us BIGINT NOT NULL, body MEDIUMTEXT NOT NULL`,
     ),
   ],
+  (sql) => [
+    ...sql.createTable(
+      'feed',
+      `number BIGINT NOT NULL PRIMARY KEY, id ${sql.id} NOT NULL, version BIGINT NOT NULL, at_us BIGINT NOT NULL`,
+    ),
+    // Without a position, the feed's reader would begin by reading every name.
+    `REPLACE INTO log_readers (name, holder, lease_until_us, next_offset, beat, beat_at_us)
+    SELECT 'feed', '', 0, next_offset, beat, beat_at_us FROM log_readers WHERE name = 'events'`,
+  ],
 ];
 
 export const SCHEMA_VERSION = STEPS.length;

@@ -9,7 +9,8 @@ import { DOCUMENT_POLL_MS, Documents } from './catalog/documents';
 import { StoredListParts } from './catalog/list-parts';
 import { VerificationLog } from './catalog/verifications';
 import type { Database } from './drivers/database';
-import { SqliteDatabase } from './drivers/sqlite';
+import type { SqliteDatabase } from './drivers/sqlite';
+import { FeedTable } from './log/feed';
 import { ShardedStore } from './names/sharded-store';
 import { WholeShards } from './names/whole-shards';
 
@@ -29,12 +30,16 @@ export interface OpenStorage extends Storage {
   readonly documents: Documents;
 }
 
-/** The one SQLite file of an embedded registry, which is made if it is missing. */
-export async function openEmbedded(runtime: Runtime, file: string, key?: KeyKind): Promise<OpenStorage> {
-  const db = new SqliteDatabase(file);
+/** The one database of an embedded registry, which is set up if it is new. */
+export async function openEmbedded(
+  runtime: Runtime,
+  db: SqliteDatabase,
+  key?: KeyKind,
+): Promise<OpenStorage> {
   runtime.onStop(() => db.close());
   const storage = await openStorage(runtime, [db], await setUpShards([db], key));
   useShard(runtime, storage, db);
+  await new FeedTable(db).followWrites();
   // There is no other node to wait for, and no change log.
   return { ...storage, untilFollowed: () => Promise.resolve(), pace: () => Promise.resolve() };
 }
@@ -60,7 +65,9 @@ export async function openStorage(
     catalog,
     salt: catalog.salt,
     keyVersion: catalog.keyVersion,
+    registryId: catalog.registryId,
     store,
+    feed: new FeedTable(first),
     documents,
     phase: documents.open<PhaseState>('mode', phaseState),
     wordRules: documents.open<StoredRule[]>('rules', z.array(storedRule).default([])),

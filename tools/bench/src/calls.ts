@@ -1,18 +1,20 @@
 // Each call by itself, as one backend or one operator makes it.
 import { randomInt, randomUUID } from 'node:crypto';
 import { DibsAdmin } from '@dibs/client';
+import { BATCH_MAX } from '@dibs/contract';
 import { CLI, program } from '@dibs/stack';
 import { execa } from 'execa';
 import type { Lab } from './lab';
 import { spreadOf } from './rounds';
-import { importRows, storeRows } from './rows';
+import { importRows, storedName, storeRows } from './rows';
 
 /** In an order in which each can follow the one before, on a new name and owner. */
-function callsOn(lab: Lab, url: string): Record<string, () => Promise<unknown>> {
+function callsOn(lab: Lab, url: string, rows: number): Record<string, () => Promise<unknown>> {
   const client = new DibsAdmin(url, lab.setting('DIBS_ADMIN_KEY'));
   const env = { ...lab.stack.environment, DIBS_URL: url };
   const dibs = (...args: string[]): Promise<unknown> => execa(program('node'), [CLI, ...args], { env });
   const [name, owner, token] = [`u${randomInt(1e9)}`, randomUUID(), randomUUID()];
+  const sample = Array.from({ length: BATCH_MAX }, () => randomInt(rows));
   const staff = { actor: 'bench', reason: 'timing' };
   const rule = { kind: 'reserved', pattern: `${name}_rule` } as const;
   return {
@@ -29,6 +31,13 @@ function callsOn(lab: Lab, url: string): Record<string, () => Promise<unknown>> 
     unlock: () => client.support('unlock', `${name}_b`, staff),
     transfer: () => client.support('transfer', `${name}_b`, { ...staff, to: `${owner}-2` }),
     grant: () => client.grant(`${name}_d`, { ...staff, ownerId: owner }),
+    generateUsername: () => client.generateUsername(`${owner}-3`, ['José Álvarez'], { ascii: true }),
+    'setUsername, renaming': () => client.setUsername(`${owner}-3`, `${name}_e`),
+    'setUsername, repeated': () => client.setUsername(`${owner}-3`, `${name}_e`),
+    'setUsername, first': () => client.setUsername(`${owner}-4`, `${name}_f`),
+    'resolve 1,000 names': () => client.resolve({ usernames: sample.map(storedName) }),
+    'resolve 1,000 owners': () => client.resolve({ ownerIds: sample.map(String) }),
+    events: () => client.events(),
     history: () => client.history(name),
     explain: () => client.explain(name),
     'dibs check': () => dibs('check', `${name}_c`),
@@ -44,10 +53,10 @@ function callsOn(lab: Lab, url: string): Record<string, () => Promise<unknown>> 
   };
 }
 
-async function medianMs(lab: Lab, url: string): Promise<Record<string, number>> {
+async function medianMs(lab: Lab, url: string, rows: number): Promise<Record<string, number>> {
   const times: Record<string, number[]> = {};
   for (let round = 0; round <= lab.rounds; round++) {
-    for (const [name, call] of Object.entries(callsOn(lab, url))) {
+    for (const [name, call] of Object.entries(callsOn(lab, url, rows))) {
       const began = performance.now();
       await call();
       (times[name] ??= []).push(performance.now() - began);
@@ -63,7 +72,7 @@ export async function calls(lab: Lab, rows: number): Promise<object> {
   await importRows(lab, url, Math.ceil(rows / 10));
   return {
     rows,
-    gatewayMs: await medianMs(lab, lab.setting('DIBS_URL')),
-    embeddedMs: await medianMs(lab, url),
+    gatewayMs: await medianMs(lab, lab.setting('DIBS_URL'), rows),
+    embeddedMs: await medianMs(lab, url, Math.ceil(rows / 10)),
   };
 }

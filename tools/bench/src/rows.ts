@@ -70,7 +70,9 @@ export async function storeRows(lab: Lab, count: number, stem = STEMS.ascii): Pr
 export async function importRows(lab: Lab, url: string, count: number, stem = STEMS.ascii): Promise<void> {
   const admin = new DibsAdmin(url, lab.setting('DIBS_ADMIN_KEY'));
   for (let from = 0; from < count; from += BATCH_MAX) {
-    const names = Array.from({ length: Math.min(BATCH_MAX, count - from) }, (_, n) => `${stem}${from + n}`);
-    await admin.importAccounts(names.map((username) => ({ username, ownerId: username })));
+    const numbers = Array.from({ length: Math.min(BATCH_MAX, count - from) }, (_, n) => from + n);
+    await admin.importAccounts(
+      numbers.map((number) => ({ username: `${stem}${number}`, ownerId: String(number) })),
+    );
   }
 }

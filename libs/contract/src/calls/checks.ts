@@ -1,6 +1,17 @@
 import { z } from 'zod';
 import { calls } from '../call';
-import { fields, model, named, nameId, ownerId, type Shape, text, token, usernames } from '../fields';
+import {
+  fields,
+  model,
+  named,
+  nameId,
+  ownerId,
+  type Shape,
+  text,
+  token,
+  usernames,
+  wholeNumber,
+} from '../fields';
 import { REASONS } from '../problems';
 import { historyEntry } from '../records';
 import { matchedRule } from './word-rules';
@@ -63,14 +74,7 @@ export const CHECK_CALLS = calls('check-api', 'service', {
       username: text,
       ownerId: ownerId.optional(),
       token: token.optional(),
-      suggest: text
-        .refine(
-          (count) => /^\d+$/.test(count) && +count <= SUGGESTIONS_MAX,
-          `must be from 0 to ${SUGGESTIONS_MAX}`,
-        )
-        .transform(Number)
-        .meta({ type: 'integer', minimum: 0, maximum: SUGGESTIONS_MAX })
-        .optional(),
+      suggest: wholeNumber(SUGGESTIONS_MAX).optional(),
     }),
     answer: checkResult,
   },

@@ -34,8 +34,8 @@ export const NAME_CALLS = calls('register-api', 'service', {
   'POST /v1/usernames/{name}/rename': {
     ...write,
     summary: 'Rename',
-    body: fields({ ownerId, to: text }),
-    problems: [...REASONS, 'not_owner', 'locked', 'rename_limit'],
+    body: fields({ ownerId, to: text, token: token.optional(), grant: text.optional() }),
+    problems: [...REASONS, 'invalid_grant', 'not_owner', 'locked', 'rename_limit'],
   },
   'POST /v1/usernames/{name}/release': {
     ...write,

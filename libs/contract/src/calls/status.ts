@@ -16,7 +16,7 @@ const shardStatus = z.object({
     .record(text, z.int().nullable())
     .optional()
     .describe(
-      'How far the saved positions for events and marks are behind the shard. Null before their first heartbeat.',
+      'How far the saved positions for events, the feed and marks are behind the shard. Null before their first heartbeat.',
     ),
 });
 export type ShardStatus = Shape<typeof shardStatus>;

@@ -28,7 +28,7 @@ export function register(
   if (row?.ownerId === ownerId) {
     const excused = !refusalFor(row, wanted);
     if (row.state === 'active' && excused) return { outcome: 'replayed', row };
-    if (row.state === 'reserved' && hasToken(row, grant)) return active('register', row.username, ownerId);
+    if (isGranted(row, ownerId, grant)) return active('register', row.username, ownerId);
     if (reclaim && excused && mayEndHold(row, ownerId, call)) {
       return row.details.lock
         ? { outcome: 'locked' }
@@ -103,7 +103,11 @@ export function isTheirs(
   return (row.ownerId === ownerId && !isHeldBySupport(row)) || hasToken(row, token);
 }
 
-function isReservedBy(row: Row, token: string | undefined): boolean {
+export function isGranted(row: Row, ownerId: string, grant: string | undefined): boolean {
+  return row.state === 'reserved' && row.ownerId === ownerId && hasToken(row, grant);
+}
+
+export function isReservedBy(row: Row, token: string | undefined): boolean {
   return row.ownerId === null && hasToken(row, token);
 }
 

@@ -64,5 +64,5 @@ async function commit(
 }
 
 function undone({ ownerId }: Row, { replaced }: RenameIntent): Draft {
-  return replaced ? { ...replaced, ownerId, state: 'held', lastWrite: 'undo' } : blank('undo');
+  return replaced ? { ownerId, state: 'held', ...replaced, lastWrite: 'undo' } : blank('undo');
 }

@@ -3,17 +3,17 @@ import { amended, type Draft } from '../draft';
 import { type Ledger, untilDecided } from '../ledger';
 import type { Call } from '../request';
 import { type FormerName, occupant, type Row, type Sighting } from '../row';
+import { type Claim, isGranted, isReservedBy } from './claims';
 import type { Outcome } from './outcome';
 import { readSettled, settle } from './pending';
 import type { Periods } from './periods';
 import { mayEndHold, refusalFor, type Wanted } from './returns';
 
-interface Rename {
+interface Rename extends Pick<Claim, 'ownerId' | 'token' | 'grant'> {
   readonly ledger: Ledger;
   readonly periods: Periods;
   readonly from: NameId;
   readonly to: Wanted;
-  readonly ownerId: string;
   readonly call: Call;
 }
 
@@ -67,17 +67,20 @@ function respell(old: Row, wanted: Wanted): Outcome | Draft {
 }
 
 async function move(
-  { ledger, periods, to, ownerId, call }: Rename,
+  { ledger, periods, to, ownerId, token, grant, call }: Rename,
   { row: old, nowUs }: Sighting<Row>,
 ): Promise<Outcome | undefined> {
   const target = await readSettled(ledger, to.id);
   const holder = occupant(target);
   const ownHold = mayEndHold(holder, ownerId, call) ? holder : undefined;
-  const refusal = refusalFor(ownHold, to);
-  if (refusal) return { outcome: 'refused', refusal };
-  if (holder && !ownHold) {
+  const granted = holder && isGranted(holder, ownerId, grant) ? holder : undefined;
+  const own = ownHold ?? granted ?? (holder && isReservedBy(holder, token) ? holder : undefined);
+  const refusal = granted ? undefined : refusalFor(ownHold, to);
+  if (refusal ?? (holder && !own)) {
     // A repeat of this same call may have made the holder. Then the old row has changed, and we look again.
-    return (await ledger.store.read(old.id)).row?.version === old.version ? { outcome: 'taken' } : undefined;
+    if ((await ledger.store.read(old.id)).row?.version !== old.version) return undefined;
+    if (!refusal) return { outcome: 'taken' };
+    return grant ? { outcome: 'invalid_grant' } : { outcome: 'refused', refusal };
   }
   if (ownHold?.details.lock) return { outcome: 'locked' };
 
@@ -86,11 +89,12 @@ async function move(
   if (blocking !== undefined && !call.staff)
     return { outcome: 'rename_limit', waitUs: blocking + periods.renameWindowUs - nowUs };
 
-  const replaced = ownHold && {
-    username: ownHold.username,
-    expiresAtUs: ownHold.expiresAtUs,
-    createdAtUs: ownHold.createdAtUs,
-    details: amended(ownHold, 'undo').details,
+  const replaced = own && {
+    username: own.username,
+    expiresAtUs: own.expiresAtUs,
+    createdAtUs: own.createdAtUs,
+    details: amended(own, 'undo').details,
+    ...(own.state === 'reserved' && { state: own.state, ownerId: own.ownerId }),
   };
   const intent = {
     from: formerName(old),
@@ -101,7 +105,7 @@ async function move(
   const details = { intent, renamedAtUs: call.staff ? recent : [...recent, nowUs], lock: old.details.lock };
   const draft = {
     lastWrite: 'rename_begin',
-    username: to.username,
+    username: granted?.username ?? to.username,
     ownerId,
     state: 'pending',
     expiresAtUs: null,

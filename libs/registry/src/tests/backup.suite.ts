@@ -23,7 +23,10 @@ export function backupContract(world: World, numRuns: number) {
       wordRules: { read: async () => [] },
       ruleLists: { read: async () => [] },
     };
-    return new Exporter({ salt: world.salt, ...documents }, world.partsOn(world.store, {}, mode).ledger);
+    return new Exporter(
+      { salt: world.salt, keyVersion: 1, ...documents },
+      world.partsOn(world.store, {}, mode).ledger,
+    );
   }
 
   /** Exports in pages of two rows, and runs `meanwhile` before each page is read. */

@@ -3,6 +3,8 @@ import { backupContract } from './backup.suite';
 import { importContract } from './imports.suite';
 import { lifeCycleContract } from './life-cycle.suite';
 import { modelContract } from './model.suite';
+import { ownerContract } from './owners.suite';
+import { resolveContract } from './resolve.suite';
 import { renameContract } from './renames.suite';
 import { repairContract } from './repairs.suite';
 import { returnContract } from './returns.suite';
@@ -14,6 +16,8 @@ export function registryContract(open: () => Promise<Database[]>, modelRuns: num
     const world = useWorld(open);
     lifeCycleContract(world);
     renameContract(world);
+    ownerContract(world);
+    resolveContract(world);
     importContract(world);
     returnContract(world);
     repairContract(world);

@@ -61,17 +61,38 @@ class Model {
     return this.get(name)?.token === token && this.names.delete(name.toLowerCase()) ? 'ok' : 'not_found';
   }
 
-  rename({ name, other, owner }: Args) {
+  rename({ name, other, owner, token }: Args) {
     const [old, target] = [this.get(name), this.get(other)];
     if (old?.state !== 'active' || old.owner !== owner) return old ? 'not_owner' : 'not_found';
     if (old.lockedAt) return 'locked';
     if (old === target) return this.put(other, owner, { renames: old.renames });
-    if (target && (target.state !== 'held' || target.owner !== owner)) return 'taken';
+    if (target && target.token !== token && (target.state !== 'held' || target.owner !== owner))
+      return 'taken';
     if (target?.lockedAt) return 'locked';
     const renames = [...(old.renames ?? []).filter((at) => at > this.now - 14 * DAY), this.now];
     if (renames.length > 2) return 'rename_limit';
     Object.assign(old, { state: 'held', until: this.now + 14 * DAY, renames });
     return this.put(other, owner, { renames });
+  }
+
+  activeOf(owner: string) {
+    return [...this.names.values()].filter((entry) => entry.owner === owner && entry.state === 'active');
+  }
+
+  set(args: Args) {
+    const own = this.get(args.name);
+    const others = this.activeOf(args.owner).filter((entry) => entry !== own);
+    if (others.some(({ lockedAt }) => lockedAt)) return 'locked';
+    const from = own?.state === 'active' && own.owner === args.owner ? own : others.pop();
+    let answer = 'ok';
+    if (!from) answer = this.register({ ...args, flag: true }, args.token);
+    else if (from.text !== args.name) answer = this.rename({ ...args, name: from.text!, other: args.name });
+    if (answer === 'ok') for (const { text } of others) this.release({ ...args, name: text!, flag: true });
+    return answer;
+  }
+
+  generate({ name, owner }: Args) {
+    return this.activeOf(owner).length > 0 ? 'ok' : this.put(name.toLowerCase(), owner);
   }
 
   release({ name, owner, flag: hold }: Args) {
@@ -137,7 +158,9 @@ const OPERATIONS = {
   reserve: ({ registry }, { name, token, us }) => registry.reserve(name, token, us),
   confirm: ({ registry }, { name, owner, token }) => registry.register(name, { ownerId: owner, token }),
   cancel: ({ registry }, { name, token }) => registry.cancel(name, token),
-  rename: ({ registry }, { name, other, owner }) => registry.rename(name, other, owner),
+  rename: ({ registry }, { name, other, owner, token }) => registry.rename(name, other, owner, {}, { token }),
+  set: ({ owners }, { name, owner, token }) => owners.setName(name, { ownerId: owner, token }),
+  generate: ({ owners }, { name, owner }) => owners.generate(owner, [name], false),
   release: ({ registry }, { name, owner, flag }) => registry.release(name, { ownerId: owner, hold: flag }),
   erase: ({ registry }, { owner }) => registry.erase(owner),
   transfer: ({ registry }, { name, owner }) => registry.transfer(name, { to: owner }, STAFF),
@@ -152,6 +175,7 @@ const kind = fc.constantFrom(
   'register',
   'register',
   'release',
+  'set',
   'wait',
 );
 
@@ -164,6 +188,10 @@ export function modelContract(world: World, numRuns: number) {
         await world.empty();
         const model = Object.assign(new Model(), { now: world.now() });
         for (const [kind, args] of steps) {
+          const had = model.activeOf(args.owner);
+          // These would leave the choice of a name to the registry.
+          if (kind === 'set' && had.length > 1 && !had.includes(model.get(args.name)!)) continue;
+          if (kind === 'generate' && had.length === 0 && model.get(args.name)) continue;
           const wanted = model[kind](args);
           const { outcome = 'written', count }: any = (await OPERATIONS[kind](world, args)) ?? {};
           // A write that has already happened may be recognised. That it changes nothing is checked below.
@@ -183,6 +211,20 @@ export function modelContract(world: World, numRuns: number) {
               (one) => one && [one.state, one.text, one.owner, one.lockedAt ? Infinity : one.until],
             ),
           );
+
+          const { usernames, owners } = await world.resolver.resolve(NAMES, [args.owner]);
+          expect(owners[0]!.records!.map(({ username }) => username).sort()).toEqual(
+            model
+              .activeOf(args.owner)
+              .map(({ text }) => text)
+              .sort(),
+          );
+          for (const { username, record } of usernames) {
+            const entry = model.get(username);
+            if (entry?.state === 'active') expect(record?.username).toBe(entry.text);
+            if (record)
+              expect([record.ownerId, model.get(record.username!)?.state]).toEqual([entry?.owner, 'active']);
+          }
         }
 
         const directory = new Directory();

@@ -1,12 +1,14 @@
-import { eventOf } from '@dibs/changes';
 import type { NameEvent, Phase } from '@dibs/contract';
 import { idOf, parseName, Policy } from '@dibs/names';
 import { readConfig } from '@dibs/settings';
 import { type Database, setUpShards, ShardedStore, VerificationLog } from '@dibs/store';
+import { eventOf } from '../event';
 import { Ledger } from '../ledger';
 import type { Periods } from '../ownership/periods';
 import { sweep } from '../ownership/sweeper';
+import { Owners } from '../owners';
 import { Registry } from '../registry';
+import { Resolver } from '../resolver';
 import type { Row } from '../row';
 import type { NameStore } from '../store';
 
@@ -62,6 +64,10 @@ export async function openWorld(databases: Database[]) {
     store,
     registry,
     registryOn,
+    ownersOn: (store: NameStore, periods?: Partial<Periods>, phase?: Phase) =>
+      new Owners(partsOn(store, periods, phase), registryOn(store, periods, phase)),
+    owners: new Owners(parts, registry),
+    resolver: new Resolver(parts),
     parts,
     partsOn,
     events,

@@ -1,6 +1,6 @@
 import type { AnswerOf, NameRecord } from '@dibs/contract';
 import { idFromHex, idToHex } from '@dibs/names';
-import { type Call, recordOf, Registry } from '@dibs/registry';
+import { type Call, Registry, Resolver } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { ProblemError } from '../problem';
@@ -13,6 +13,7 @@ type OwnedNames = AnswerOf<'GET /v1/owners/usernames'>;
 export class UsernamesController {
   constructor(
     @Inject(Registry) private readonly registry: Registry,
+    @Inject(Resolver) private readonly resolver: Resolver,
     @Inject(Writes) private readonly writes: Writes,
   ) {}
 
@@ -25,8 +26,9 @@ export class UsernamesController {
   async lookUp({ params, reply }: In<'GET /v1/usernames/{name}'>): Promise<NameRecord> {
     const row = await this.registry.lookUp(params.name);
     if (!row) throw problemOf({ outcome: 'not_found' }, reply);
-    if (row.state === 'active') return recordOf(row);
-    throw new ProblemError('gone', `This username is ${row.state}.`, { record: recordOf(row) });
+    const record = await this.resolver.recordOf(row);
+    if (row.state === 'active') return record;
+    throw new ProblemError('gone', `This username is ${row.state}.`, { record });
   }
 
   @Serve('POST /v1/usernames/{name}/rename')
@@ -34,7 +36,7 @@ export class UsernamesController {
     return this.writes.record(
       'rename',
       reply,
-      this.registry.rename(params.name, body.to, body.ownerId, call),
+      this.registry.rename(params.name, body.to, body.ownerId, call, body),
     );
   }
 
@@ -65,7 +67,10 @@ export class UsernamesController {
 
   private async namesOf(ownerId: string, after: string | undefined): Promise<OwnedNames> {
     const { rows, next } = await this.registry.namesOf(ownerId, after ? idFromHex(after) : undefined);
-    return { usernames: rows.map(recordOf), next: next && idToHex(next) };
+    return {
+      usernames: await Promise.all(rows.map((row) => this.resolver.recordOf(row))),
+      next: next && idToHex(next),
+    };
   }
 
   private async erase(ownerId: string, call: Call, reply: FastifyReply): Promise<{ erased: number }> {

@@ -1,6 +1,6 @@
 import type { NameRecord } from '@dibs/contract';
 import { TAKEN } from '@dibs/names';
-import { type Erasure, type Outcome, recordOf, Registry, type Rejection, type Row } from '@dibs/registry';
+import { type Erasure, type Outcome, Registry, type Rejection, Resolver, type Row } from '@dibs/registry';
 import { Runtime } from '@dibs/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -41,7 +41,11 @@ export function problemOf(rejection: Rejection, { request }: FastifyReply): Prob
 export class Writes {
   private readonly counter: Counter<'operation' | 'outcome'>;
 
-  constructor(@Inject(Runtime) runtime: Runtime, @Inject(Registry) registry: Registry) {
+  constructor(
+    @Inject(Runtime) runtime: Runtime,
+    @Inject(Registry) registry: Registry,
+    @Inject(Resolver) private readonly resolver: Resolver,
+  ) {
     runtime.counter(
       'dibs_duplicate_keys_total',
       'Registrations whose insert found a row.',
@@ -73,6 +77,6 @@ export class Writes {
   }
 
   async record(...args: Parameters<Writes['row']>): Promise<NameRecord> {
-    return recordOf(await this.row(...args));
+    return this.resolver.recordOf(await this.row(...args));
   }
 }

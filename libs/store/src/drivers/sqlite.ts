@@ -135,3 +135,18 @@ export class SqliteDatabase implements Database {
     }
   }
 }
+
+/** For an adopter's tests: it lives in memory, and its clock can be put forward. */
+export class ScratchDatabase extends SqliteDatabase {
+  override readonly dialect = { ...SQLITE, nowUs: `(${SQLITE.nowUs} + (SELECT ahead_us FROM clock))` };
+
+  static async open(): Promise<ScratchDatabase> {
+    const db = new ScratchDatabase(':memory:');
+    await db.alter('CREATE TABLE clock AS SELECT 0 AS ahead_us');
+    return db;
+  }
+
+  async advanceClock(ms: number): Promise<void> {
+    await this.run('UPDATE clock SET ahead_us = ahead_us + CAST(? AS INTEGER)', [ms * 1000]);
+  }
+}

@@ -3,7 +3,7 @@ import type { ClusterShard } from '../cluster';
 import { savedPositions } from './lease';
 
 /** Each keeps a saved position on every shard, and recovers from that shard's rows what its log has lost. */
-export const DURABLE_READERS = ['events', 'marks'] as const;
+export const DURABLE_READERS = ['events', 'feed', 'marks'] as const;
 
 const POLL_MS = 200;
 const WAIT_MAX_MS = 20_000;

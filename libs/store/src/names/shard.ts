@@ -1,9 +1,10 @@
-import type { Table } from '@dibs/contract';
+import { BATCH_MAX, OWNER_ID_MAX, type Table } from '@dibs/contract';
 import { ID_BYTES, idFromHex, idToHex, type NameId, type PackedIds, slotOf } from '@dibs/names';
 import {
   type HistoryPage,
   type NewRow,
   type Page,
+  type Pointer,
   type Replacement,
   type Row,
   type Sighting,
@@ -30,6 +31,8 @@ import { perTurn } from './per-turn';
 import { sightingsIn } from './sightings';
 
 const READ_BATCH = 128;
+/** SQLite refuses a much longer chain of ORs. */
+const VERSION_BATCH = 500;
 const INSERT_BATCH = 32;
 const REPLACE_BATCH = 125;
 
@@ -42,6 +45,8 @@ export class Shard {
   readonly overdue: OverdueRows;
   readonly loaders: Record<Table, Loader>;
   private readonly reads = perTurn((ids: readonly NameId[]) => this.readAll(ids), READ_BATCH);
+  readonly bulkReads = perTurn((ids: readonly NameId[]) => this.readAll(ids), BATCH_MAX);
+  readonly pastVersions = perTurn((all: readonly Pointer[]) => this.readPast(all), VERSION_BATCH);
   private readonly inserts = perTurn(
     (rows: readonly NewRow[]) => this.insertAll(rows),
     INSERT_BATCH,
@@ -113,6 +118,17 @@ export class Shard {
       ${until ? `AND id <= ${idLiteral(until)}` : ''} ${locked ? "AND JSON_EXTRACT(details, '$.lock') IS NOT NULL" : ''}
       AND ${idIsIn(slots)} ORDER BY id${table === 'history' ? ', version' : ''} LIMIT ${limit}`,
       [from, from, afterVersion, ...(ownerId ? [ownerId] : [])],
+    );
+  }
+
+  rowsOf(slots: SlotRanges, ownerIds: readonly string[], limit: number): Promise<Sighting<Row>[]> {
+    const { dialect } = this.db;
+    return sightingsIn(
+      this.fence,
+      slots,
+      `(${dialect.fromJson([['asked', dialect.text(OWNER_ID_MAX)]])}) owners CROSS JOIN username_index ${dialect.useIndex('names_by_owner')}
+      WHERE owner_id = asked AND ${idIsIn(slots)} LIMIT ${limit}`,
+      [JSON.stringify(ownerIds.map((ownerId) => [ownerId]))],
     );
   }
 
@@ -193,6 +209,14 @@ export class Shard {
       [this.sql.archive, [slotOf(previous.id), hex, previous.version, next.version + VERSION_AGE_MAX_US]],
       [this.sql.update, [...contentOf(next), next.createdAtUs, next.version, hex]],
     ];
+  }
+
+  private async readPast(pointers: readonly Pointer[]): Promise<(Row | undefined)[]> {
+    const each = pointers.map(({ id, version }) => `(id = ${idLiteral(id)} AND version = ${version})`);
+    const slots = rangesOf(pointers.map(({ id }) => slotOf(id)));
+    const found = await sightingsIn(this.fence, slots, `name_history WHERE ${each.join(' OR ')}`);
+    const byVersion = new Map(found.map(({ row }) => [`${row.id}${row.version}`, row]));
+    return pointers.map(({ id, version }) => byVersion.get(`${id}${version}`));
   }
 
   private async readAll(ids: readonly NameId[]): Promise<Sighting[]> {

@@ -7,6 +7,7 @@ import {
   onlyUnavailable,
   type Overdue,
   type Page,
+  type Pointer,
   type Replacement,
   type Row,
   type Sighting,
@@ -44,6 +45,20 @@ export class ShardedStore implements NameStore {
 
   read(id: NameId): Promise<Sighting> {
     return this.router.on(slotOf(id), (shard) => shard.read(id));
+  }
+
+  readInBulk(id: NameId): Promise<Sighting> {
+    return this.router.on(slotOf(id), (shard) => shard.bulkReads.load(id));
+  }
+
+  async readVersion(pointer: Pointer): Promise<Row | undefined> {
+    const { row } = await this.readInBulk(pointer.id);
+    if (!row || row.version === pointer.version) return row;
+    return this.router.on(slotOf(row.id), (shard) => shard.pastVersions.load(pointer));
+  }
+
+  async rowsOf(ownerIds: readonly string[], limit: number): Promise<Sighting<Row>[]> {
+    return (await this.router.onAll((shard, slots) => shard.rowsOf(slots, ownerIds, limit))).flat();
   }
 
   insert(row: NewRow): Promise<Row | undefined> {

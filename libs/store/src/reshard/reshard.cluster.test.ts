@@ -27,7 +27,7 @@ const everywhere = async ({ shards }: Cluster, sql: string) =>
   Promise.all(shards.map(({ db }) => db.query<any>(sql)));
 
 /** There is no log here, so this stands for readers that have come so far in it. */
-const readUpTo = ({ shards }: Cluster, beat: number, readers = ['events', 'marks']) =>
+const readUpTo = ({ shards }: Cluster, beat: number, readers = ['events', 'feed', 'marks']) =>
   Promise.all(
     shards.flatMap(({ db }) =>
       readers.map((name) => db.run("REPLACE INTO log_readers VALUES (?, '', 0, 0, ?, 0)", [name, beat])),
@@ -259,7 +259,7 @@ test('neither finish nor a rollback deletes a row before every reader has passed
   }
   await expectRefused(/events and marks of shard \d have not all been delivered/);
   await readUpTo(cluster, 1e9);
-  await readUpTo({ ...cluster, shards: [source] }, (await source.heartbeat.read()).beat, ['marks']);
+  await readUpTo({ ...cluster, shards: [source] }, (await source.heartbeat.read()).beat, ['feed', 'marks']);
   await expectRefused(/the marks of shard 1/);
   await readUpTo(cluster, 1e9);
   expect(await reshard.finish()).toEqual([1]);

@@ -1,14 +1,13 @@
 import { EVENT_TOPICS } from '@dibs/contract';
-import type { Row } from '@dibs/registry';
+import { eventOf, type Row } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
 import { ClientKafka } from '@nestjs/microservices';
 import { Counter } from 'prom-client';
 import { lastValueFrom } from 'rxjs';
-import type { LogRecord } from '../batch';
-import { deadLetterTopic, type LogAddress } from '../change-log';
-import type { Sink } from '../durable-reader';
-import { createTopics, kafkaConfig, type KafkaOptions } from '../kafka';
-import { eventOf } from './event';
+import type { LogRecord } from './batch';
+import { deadLetterTopic, type LogAddress } from './change-log';
+import type { Sink } from './durable-reader';
+import { createTopics, kafkaConfig, type KafkaOptions } from './kafka';
 
 /** Keeps a request well under a broker's default limit of 1 MB. */
 const EVENTS_PER_SEND = 250;
