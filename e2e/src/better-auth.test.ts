@@ -96,6 +96,20 @@ async function otherSite(options: object) {
     ]);
   });
 
+  test('a signup without a name answers with the one that was made, and saving that again needs no dibs', async () => {
+    const { body, cookie } = await site.signUp('ann@example.com');
+    expect(body.user.username).toBe('ann_lee');
+    Object.assign(site.trouble, { steps: 0, only: /^dibs/, fault: { step: 1, side: 'before', lasts: true } });
+    expect((await site.post('update-user', { username: 'ann_lee' }, { cookie })).status).toBe(200);
+    expect((await site.post('sign-in/username', { username: 'ann_lee', password: PASSWORD })).status).toBe(
+      200,
+    );
+    expect(await site.post('update-user', { username: 'annie' }, { cookie })).toMatchObject({
+      status: 503,
+      body: { code: 'unavailable' },
+    });
+  });
+
   test('a person who comes through a provider gets a name, and keeps it', async () => {
     const profile = { email: 'jose@globex.example', name: 'José Álvarez' };
     expect((await site.signInWith(profile)).body.user.username).toBe('josé_álvarez');

@@ -49,12 +49,13 @@ export function ownersContract(target: () => Target) {
   });
 
   test('of twenty calls at once for one owner, one name is left', async () => {
-    const [ownerId, other] = newNames(2) as [string, string];
+    const [ownerId, other, third] = newNames(3) as [string, string, string];
     const answers = await Promise.all(newNames(20).map((username) => put(ownerId, { username })));
     expect(answers.filter(({ status }) => ![200, 201, 429].includes(status))).toEqual([]);
-    const generated = await Promise.all(newNames(20).map((hint) => client().generateUsername(other, [hint])));
-    const { owners } = await client().resolve({ ownerIds: [ownerId, other] });
-    expect(owners.map(({ records }) => records?.length)).toEqual([1, 1]);
+    const generated = await Promise.all(newNames(20).map(() => client().generateUsername(other, [])));
+    await Promise.all(newNames(20).map((hint) => client().generateUsername(third, [hint])));
+    const { owners } = await client().resolve({ ownerIds: [ownerId, other, third] });
+    expect(owners.map(({ records }) => records?.length)).toEqual([1, 1, 1]);
     expect(tally(generated.map(({ username }) => username))).toEqual({
       [owners[1]!.records![0]!.username!]: 20,
     });

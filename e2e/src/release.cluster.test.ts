@@ -1,4 +1,5 @@
-import { advance, eventOf } from '@dibs/changes';
+import { advance } from '@dibs/changes';
+import { eventOf } from '@dibs/registry';
 import { segmentOf } from '@dibs/filter';
 import { idFromHex, idOf } from '@dibs/names';
 import { createLog, Runtime } from '@dibs/runtime';

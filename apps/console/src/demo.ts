@@ -14,7 +14,7 @@ const TEXTS = {
     keyLabel: 'Service key',
     keyHint: 'DIBS_SERVICE_KEY, which "dibs start" keeps in keys.env in its data folder.',
     register: 'Register it',
-    next: 'Next, put the field in your own form: docs/signup-form.md shows how.',
+    next: 'Next, put the field in your own form: docs/signup-form.md, in the source of dibs, shows how.',
     other: '中文',
   },
   zh: {
@@ -27,7 +27,7 @@ const TEXTS = {
     keyLabel: '服务密钥',
     keyHint: '即 DIBS_SERVICE_KEY，“dibs start” 把它存在数据目录的 keys.env 中。',
     register: '注册',
-    next: '下一步：把这个输入框放进你自己的表单，见 docs/signup-form.md。',
+    next: '下一步：把这个输入框放进你自己的表单，见 dibs 源码中的 docs/signup-form.md。',
     other: 'English',
   },
 };

@@ -6,7 +6,7 @@ import { type State, View } from './field/view';
 const PAUSE_MS = 300;
 const SUBMIT_WAIT_MS = 2000;
 /** After each failure in a row. Then it waits for the next key. */
-const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60, 60, 60];
+const RETRY_SECONDS = [1, 2, 4, 8, ...Array<number>(30).fill(10)];
 const SUGGESTIONS = { usual: 3, max: 10 };
 
 const folded = (name: string): string => name.trim().normalize('NFKC').toLowerCase();

@@ -42,6 +42,7 @@ export async function startDibs(
   async function advanceClock(ms: number): Promise<void> {
     if (!(ms >= 0 && Number.isSafeInteger(Math.ceil(ms) * 1000)))
       throw new RangeError('the clock can only be put forward, by milliseconds');
+    if (stopping) throw new Error('this registry has been stopped');
     await thread.advanceClock(ms);
   }
   const [serviceKey, adminKey] = [env.DIBS_SERVICE_KEY, env.DIBS_ADMIN_KEY];

@@ -21,8 +21,9 @@ interface DibsUsernamesPlugin extends Pick<BetterAuthPlugin, 'init' | 'hooks'> {
 
 /** Gives each of better-auth's users one username, which dibs decides. Use it in place of better-auth's `username()`. */
 export function dibsUsernames(options: DibsUsernamesOptions): DibsUsernamesPlugin {
-  const { client, url, serviceKey }: { client?: DibsClient; url?: string; serviceKey?: string } = options;
-  const dibs = client ?? (url && serviceKey ? new DibsClient(url, serviceKey) : undefined);
+  const { client, url, serviceKey }: { client?: DibsClient; url?: string; serviceKey?: string | undefined } =
+    options;
+  const dibs = client ?? (url && serviceKey ? new DibsClient(url, serviceKey, { retries: 1 }) : undefined);
   if (!dibs) throw new Error("dibsUsernames needs dibs's url and serviceKey, or a client");
   const started = new WeakMap<object, Usernames>();
   const usernamesOf = ({ adapter }: AuthContext): Usernames => started.get(adapter) as Usernames;
@@ -46,8 +47,9 @@ export function dibsUsernames(options: DibsUsernamesOptions): DibsUsernamesPlugi
           handler: createAuthMiddleware(async (request) => {
             const usernames = usernamesOf(request.context);
             const { username, email } = (request.body ?? {}) as Record<string, unknown>;
-            await usernames.catchUp();
-            if (request.path === '/sign-up/email' && username !== undefined && username !== null)
+            const isSignUp = request.path === '/sign-up/email';
+            if (username !== undefined || request.path !== '/update-user') await usernames.catchUp();
+            if (isSignUp && username !== undefined && username !== null)
               await usernames.vetSignUp(username, email, request);
           }),
         },

@@ -1,7 +1,7 @@
 import type { DibsClient } from 'dibs';
 
 export type DibsUsernamesOptions = (
-  { readonly client: DibsClient } | { readonly url: string; readonly serviceKey: string }
+  { readonly client: DibsClient } | { readonly url: string; readonly serviceKey: string | undefined }
 ) & {
   /** Whether the names that dibs makes for people who choose none are ASCII. The default is false. */
   readonly ascii?: boolean;

@@ -44,7 +44,11 @@ export class Tables {
   constructor(private readonly adapter: AuthContext['adapter']) {}
 
   async user(id: string): Promise<User | undefined> {
-    return (await this.adapter.findOne<User>({ model: 'user', where: [is('id', id)] })) ?? undefined;
+    return (
+      (await (
+        await getCurrentAdapter(this.adapter)
+      ).findOne<User>({ model: 'user', where: [is('id', id)] })) ?? undefined
+    );
   }
 
   /** For an owner id of any form. PostgreSQL fails on one that does not fit a column of numbers or UUIDs. */

@@ -15,6 +15,8 @@ const FROM_A_PROVIDER = /callback|^\/(sign-in|link-social|one-tap|sso)/;
 type Request = GenericEndpointContext | null | undefined;
 type Fields = Pick<User, 'username' | 'usernameToken'>;
 
+const UNTOUCHED: Fields = { username: undefined, usernameToken: undefined };
+
 export const callFor = (request: Request): CallOptions => ({
   language: request?.headers?.get('accept-language') ?? undefined,
 });
@@ -26,6 +28,7 @@ export class Usernames {
   private readonly reservations: Reservations;
   /** Whether a user may still be waiting for a confirmation that failed. */
   private isBehind = true;
+  private readonly written = new WeakMap<object, User>();
 
   constructor(
     readonly dibs: DibsClient,
@@ -72,9 +75,15 @@ export class Usernames {
 
   async beforeUpdate({ username }: Record<string, unknown>, request: Request): Promise<Fields> {
     // Nobody sets the token but this plugin, and a provider's profile does not rename a user at each sign-in.
-    if (username === undefined || FROM_A_PROVIDER.test(request?.path ?? ''))
-      return { username: undefined, usernameToken: undefined };
+    if (username === undefined || FROM_A_PROVIDER.test(request?.path ?? '')) return UNTOUCHED;
     const ownerId = userIdOf(request);
+    // An edit form sends every field, and can then be saved while dibs is down.
+    if (
+      ownerId !== undefined &&
+      username !== null &&
+      (await this.tables.user(ownerId))?.username === username
+    )
+      return UNTOUCHED;
     const usernameToken = this.reservations.tokenFor(ownerId ?? randomUUID());
     const reserving = this.reservations.reserve(requireText(username), usernameToken, request?.context, {
       ...callFor(request),
@@ -89,6 +98,7 @@ export class Usernames {
     this.reservations.handOver(user.usernameToken, request?.context);
     const result = await this.orLater(this.sync.confirm({ ...user }, callFor(request)));
     if (result) Object.assign(user, { username: result.username, usernameToken: null });
+    if (request) this.written.set(request.context, user);
     return result?.refusal;
   }
 
@@ -96,7 +106,13 @@ export class Usernames {
     await this.orLater(this.sync.finishDeletion(userId));
   }
 
-  async afterRequest(request: object): Promise<void> {
+  async afterRequest(request: { readonly returned?: unknown }): Promise<void> {
+    // A signup's answer is made before its transaction ends, and so before its name is.
+    const [answered, written] = [
+      (request.returned as { user?: User } | null | undefined)?.user,
+      this.written.get(request),
+    ];
+    if (answered && answered.id === written?.id) answered.username = written.username;
     await this.orLater(this.reservations.cancelUnused(request));
   }
 

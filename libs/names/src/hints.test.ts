@@ -6,7 +6,7 @@ import { DEFAULT_SYNTAX } from './syntax';
 
 async function candidates(hints: string[], ascii = false, policy = new Policy()) {
   const all: string[] = [];
-  for await (const name of candidatesFrom(hints, ascii, policy, 'ann')) all.push(name);
+  for await (const name of candidatesFrom({ hints, ascii, ownerId: 'ann' }, policy, 'seed')) all.push(name);
   return all;
 }
 

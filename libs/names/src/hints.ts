@@ -1,4 +1,5 @@
 // Makes a name for somebody who has not chosen one, such as a person who signs up through another site.
+import { hash } from 'node:crypto';
 import type { Syntax } from '@dibs/contract';
 import { lettersOf, traitsOf } from './characters';
 import { parseName } from './key';
@@ -15,20 +16,27 @@ const HAN_NAME = /^\p{Script=Han}{2,4}$/u;
 const DOUBLE_SURNAME =
   /^(欧阳|歐陽|司马|司馬|上官|诸葛|諸葛|东方|東方|皇甫|尉迟|公孙|慕容|令狐|夏侯|司徒|长孙|宇文|端木|南宫|独孤)./u;
 
-/** Allowed names, the likest first. With enough tries, one of them is free. */
+export interface Wish {
+  readonly hints: readonly string[];
+  readonly ascii: boolean;
+  readonly ownerId: string;
+}
+
+/** Allowed names, the likest first. With enough tries, one of them is free. One `seed` always gives the same ones. */
 export async function* candidatesFrom(
-  hints: readonly string[],
-  ascii: boolean,
+  { hints, ascii, ownerId }: Wish,
   policy: Policy,
-  ownerId: string,
+  seed: string,
 ): AsyncIterable<string> {
+  let draws = 0;
+  const random = (): number => hash('sha256', `${draws++} ${seed}`, 'buffer').readUInt32BE() / 2 ** 32;
   const { syntax } = policy;
   const isAllowed = (name: string): boolean => !policy.refusal(parseName(name), ownerId);
   function* allowedForms(stem: string, plain = [stem]): Iterable<string> {
     // A number would only get around the rule.
     if (stem === '' || (plain.length > 0 && policy.wordRefusal(parseName(stem), ownerId))) return;
     const numbers = DIGITS.map((digits) =>
-      numbered(stem, Math.max(digits, syntax.minLength - stem.length), syntax),
+      numbered(stem, Math.max(digits, syntax.minLength - stem.length), syntax, random),
     );
     yield* [...plain, ...numbers].filter(isAllowed);
   }
@@ -45,7 +53,7 @@ export async function* candidatesFrom(
   const letters = script === 'ASCII' ? Array.from('bcdfghjkmnpqrstvxz') : lettersOf(script);
   const length = Math.min(syntax.maxLength, Math.max(RANDOM_LENGTH, syntax.minLength, syntax.minLengthCjk));
   for (let count = 0; count < RANDOM_NAMES; count++)
-    yield Array.from({ length }, () => letters[Math.floor(Math.random() * letters.length)]).join('');
+    yield Array.from({ length }, () => letters[Math.floor(random() * letters.length)]).join('');
 }
 
 /** The text's words in small letters, with a separator between them. */

@@ -59,9 +59,9 @@ export function* variantsOf(
 }
 
 /** The name with a random number of so many digits in place of its own, and cut to fit. */
-export function numbered(name: string, digits: number, { maxLength }: Syntax): string {
+export function numbered(name: string, digits: number, { maxLength }: Syntax, random: () => number): string {
   const { stem, zero } = shapeOf(name);
-  return cut(stem, maxLength - digits) + numberOf(digits, zero, Math.random);
+  return cut(stem, maxLength - digits) + numberOf(digits, zero, random);
 }
 
 function numberOf(length: number, zero: number, random: () => number): string {

@@ -62,7 +62,7 @@ export class Owners {
         .filter((other) => other !== own)
         .toSorted((a, b) => a.row.createdAtUs - b.row.createdAtUs);
       if (own && oldest) {
-        // Nobody has been told of this name yet, so it is the one to go.
+        // Nobody chose this name, so it is the one to go.
         await this.keepOnly(oldest, [own], false);
         return undefined;
       }
@@ -72,7 +72,9 @@ export class Owners {
           : oldest && { outcome: 'replayed', row: oldest.row };
 
       let result: Outcome = { outcome: 'taken' };
-      for await (const candidate of candidatesFrom(hints, ascii, this.parts.policy, ownerId)) {
+      // A repeat tries the same names in the same order, so twins that race end with the same one.
+      const { policy, salt } = this.parts;
+      for await (const candidate of candidatesFrom({ hints, ascii, ownerId }, policy, salt + ownerId)) {
         result = await this.takeFirst(candidate, { ownerId, reclaim: false });
         if ('row' in result) break;
       }

@@ -59,7 +59,7 @@ export class View {
     );
     this.offers.replaceChildren(
       part('span', { textContent: texts.suggestions, ariaHidden: 'true' }),
-      ...buttons,
+      ...buttons.flatMap((button) => [' ', button]),
     );
   }
 
