@@ -25,9 +25,15 @@ await Promise.all([
   build({
     ...common,
     outdir: 'dist/pages',
-    entryPoints: ['field.ts', 'demo.ts', 'console.ts', 'style.css', 'index.html', 'console.html'].map(
-      (file) => `apps/console/src/${file}`,
-    ),
+    entryPoints: [
+      'field.ts',
+      'demo.ts',
+      'console.ts',
+      'style.css',
+      'console.css',
+      'index.html',
+      'console.html',
+    ].map((file) => `apps/console/src/${file}`),
     loader: { '.html': 'copy' },
     minify: true,
     target: 'es2022',

@@ -79,3 +79,45 @@ tests:
         exp_alerts:
           - exp_labels: { severity: ticket }
             exp_annotations: { summary: There is no recent snapshot. }
+  - interval: 1m
+    input_series:
+      - { series: 'dibs_snapshot_version', values: 7x20 0x60 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: DibsNoFilter }
+      - eval_time: 60m
+        alertname: DibsNoFilter
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: 'A check node has no filter.' }
+  - interval: 1m
+    input_series:
+      - { series: 'dibs_checks_failed_total', values: 0x20 0+100x60 }
+      - { series: 'dibs_checks_total{layer="filter"}', values: 0+1000x80 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: DibsFailedChecks }
+      - eval_time: 60m
+        alertname: DibsFailedChecks
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: 'Checks get no answer.' }
+  - interval: 1m
+    input_series:
+      - { series: 'dibs_problems{code="cache_down"}', values: 0x20 1x60 }
+      - { series: 'dibs_problems{code="resharding"}', values: 1x80 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: DibsPartDown }
+      - eval_time: 60m
+        alertname: DibsPartDown
+        exp_alerts:
+          - exp_labels: { severity: page, code: cache_down }
+            exp_annotations: { summary: 'The status says cache_down.' }
+  - interval: 1m
+    input_series:
+      - { series: 'dibs_reader_lag_seconds{shard="1",reader="events"}', values: 1x20 600x60 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: DibsEventLag }
+      - eval_time: 60m
+        alertname: DibsEventLag
+        exp_alerts:
+          - exp_labels: { severity: ticket, shard: '1' }
+            exp_annotations: { summary: 'The events or cache marks of shard 1 are late.' }

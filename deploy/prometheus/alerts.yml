@@ -12,6 +12,27 @@ groups:
         for: 15m
         labels: { severity: page }
         annotations: { summary: 'No scan has filled the hole in the log of shard {{ $labels.shard }}.' }
+      - alert: DibsNoFilter
+        expr: min(dibs_snapshot_version) == 0
+        for: 10m
+        labels: { severity: page }
+        annotations: { summary: A check node has no filter. }
+      - alert: DibsFailedChecks
+        expr: >-
+          sum(rate(dibs_checks_failed_total[5m])) / (sum(rate(dibs_checks_failed_total[5m])) + sum(rate(dibs_checks_total[5m]))) > 0.01
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: Checks get no answer. }
+      - alert: DibsPartDown
+        expr: max by (code) (dibs_problems{code=~".*_down|shard_not_writing|disk_full"}) > 0
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: 'The status says {{ $labels.code }}.' }
+      - alert: DibsEventLag
+        expr: max by (shard) (dibs_reader_lag_seconds) > 5
+        for: 5m
+        labels: { severity: ticket }
+        annotations: { summary: 'The events or cache marks of shard {{ $labels.shard }} are late.' }
       - alert: DibsOldSnapshot
         expr: min(dibs_snapshot_age_seconds >= 0) > 1800 or absent(dibs_snapshot_age_seconds >= 0)
         for: 5m

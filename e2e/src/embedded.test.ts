@@ -8,6 +8,7 @@ import { apiContract } from './api.suite';
 import { lifeCycleContract } from './life-cycle.suite';
 import { namesContract } from './names.suite';
 import { ownersContract } from './owners.suite';
+import { staffContract } from './staff.suite';
 
 const data = temporaryFolder();
 const keyFile = join(data.path, 'keys.env');
@@ -32,6 +33,7 @@ afterAll(async () => {
 apiContract(target);
 namesContract(target);
 ownersContract(target);
+staffContract(target);
 lifeCycleContract(target);
 
 test('the log holds no key and no name, and only its owner can read the key file', () => {
@@ -133,4 +135,17 @@ test('a failure that no repeat cures is a 500, and is logged', async () => {
   await eventually(() =>
     expect(running.output()).toMatch(new RegExp(`${answer.headers['x-request-id']}.*no such table`)),
   );
+});
+
+test('once its file cannot grow, it is not ready and says why, until it can again', async () => {
+  const limit = (bytes: string) => execa('prlimit', ['--pid', String(running.pid), `--fsize=${bytes}:`]);
+  const health = async () => [
+    (await call('GET', '/readyz')).status,
+    (await admin('GET', '/status')).body.problems.map(({ code }: any) => code),
+  ];
+  await limit('1');
+  expect(await register(newNames(1)[0]!)).toMatchObject(problem(503, 'unavailable'));
+  expect(await health()).toEqual([503, ['disk_full']]);
+  await limit('unlimited');
+  expect(await health()).toEqual([200, []]);
 });

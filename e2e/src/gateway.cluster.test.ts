@@ -6,10 +6,12 @@ import { call, gateway } from './cluster';
 import { lifeCycleContract } from './life-cycle.suite';
 import { namesContract } from './names.suite';
 import { ownersContract } from './owners.suite';
+import { staffContract } from './staff.suite';
 
 apiContract(gateway);
 namesContract(gateway);
 ownersContract(gateway);
+staffContract(gateway);
 lifeCycleContract(gateway);
 
 test('of the probes, the gateway passes on only /readyz', async () => {

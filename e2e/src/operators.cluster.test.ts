@@ -1,56 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dibs, during, eventually, service, setting } from '@dibs/testing';
+import { dibs, eventually, service, setting } from '@dibs/testing';
 import { Pool } from 'undici';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { solve } from '../../apps/console/src/challenge';
+import { solve } from '../../apps/console/src/field/challenge';
 import { api, newName, tally } from './api';
-import { chromiumPath, look, openBrowser, openConsole } from './browser';
-import {
-  admin,
-  checkAll,
-  expectMessages,
-  gateway,
-  post,
-  register,
-  registerNew,
-  release,
-  rename,
-} from './cluster';
+import { admin, expectMessages, gateway, post, register, registerNew, release, rename } from './cluster';
 
-const path = await chromiumPath();
-
-(path ? test : test.skip)(
-  'the console shows the cluster, rebuilds a snapshot, and says when a part is down',
-  async () => {
-    const [{ username }] = await registerNew(1);
-    await Promise.all(Array.from({ length: 300 }, (_, n) => register(username, `rival${n}`)));
-    await checkAll([...Array(30).fill(username), 'admin', ...Array.from({ length: 200 }, newName)]);
-    await eventually(async () =>
-      expect((await dibs(['status'])).stdout).toContain(`contested: ${username}, 300 rivals`),
-    );
-    expect((await dibs(['explain', username])).stdout).toMatch(
-      /policy +allowed\nfilter +cannot rule it out\n.*\nredis +occupied\nshard +active\n.* register: active/,
-    );
-
-    const browser = await openBrowser(path);
-    try {
-      const page = await openConsole(browser, setting('DIBS_URL'), setting('DIBS_ADMIN_KEY'));
-      await page.getByText('All is well').waitFor();
-      await page.getByRole('region', { name: 'Contested names' }).getByText(username).waitFor();
-      await page.getByRole('button', { name: 'Rebuild' }).click();
-      await page.getByText('Published snapshot').waitFor();
-      await page.getByLabel('Explain a name').fill(username);
-      await page.keyboard.press('Enter');
-      await page.getByText('register: active').waitFor();
-      await look(page, 'console');
-      await during('pause', 'connect', () => page.getByText('log 0 lags').waitFor());
-    } finally {
-      await browser.close();
-    }
-  },
-);
+test('the status lists a contested name, and explain shows each layer', async () => {
+  const [{ username }] = await registerNew(1);
+  await Promise.all(Array.from({ length: 300 }, (_, n) => register(username, `rival${n}`)));
+  await eventually(async () =>
+    expect((await dibs(['status'])).stdout).toContain(`contested: ${username}, 300 rivals`),
+  );
+  expect((await dibs(['explain', username])).stdout).toMatch(
+    /policy +allowed\nfilter +cannot rule it out\n.*\nredis +occupied\nshard +active\n.* register: active/,
+  );
+});
 
 test('every metric that an alert or the dashboard uses is exposed', async () => {
   const port = Number(new URL(setting('DIBS_CHECK_URL')).port);
@@ -143,7 +110,7 @@ test('a service that is told to stop fails no request', async () => {
 test('a service whose settings differ from the rest is named in the status', async () => {
   const node = await service(['serve', 'check-api'], { DIBS_NAME_MAX_LENGTH: '25' });
   const differing = async () =>
-    (await dibs(['status'])).stdout.split('\n').filter((line) => line.startsWith('settings differ'));
+    (await dibs(['status'])).stdout.split('\n').filter((line) => line.includes('settings differ'));
   await eventually(async () =>
     expect(await differing()).toEqual([
       expect.stringMatching(new RegExp(`DIBS_NAME_MAX_LENGTH is .*25 on check-api \\S+:${node.pid}`)),

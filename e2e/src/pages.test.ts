@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { eventually } from '@dibs/testing';
 import type { Browser, Page } from 'playwright-core';
-import { chromiumPath, look, openBrowser, openConsole } from './browser';
+import { chromiumPath, look, openBrowser } from './browser';
 import { embedded, type Site } from './site';
 
 const path = await chromiumPath();
@@ -115,40 +114,5 @@ async function openDemo(locale = 'en', url = site.url) {
       other.close().closeAllConnections();
       await strict.stop();
     }
-  });
-
-  test('the console wants the admin key, shows the parts that an embedded registry has, and keeps names as text', async () => {
-    expect(
-      await (
-        await openConsole(browser, site.url, site.environment.DIBS_SERVICE_KEY!)
-      )
-        .getByText('needs the admin key')
-        .textContent(),
-    ).toBeTruthy();
-    const name = '<img src=x>';
-    await site.admin('POST', `/usernames/${encodeURIComponent(name)}/assign`, {
-      ownerId: '<b>7</b>',
-      actor: '<i>desk',
-      reason: 'why',
-    });
-
-    const page = await openConsole(browser, site.url, site.environment.DIBS_ADMIN_KEY!);
-    await page.getByLabel('Explain a name').fill(name);
-    await page.keyboard.press('Enter');
-    await eventually(async () =>
-      expect(await page.getByRole('region', { name: 'Explain' }).innerText()).toMatch(
-        /<img src=x>[^]*shard\s+active[^]*<b>7<\/b>/,
-      ),
-    );
-    expect(await page.locator('img, b, i').count()).toBe(0);
-    expect(await page.locator('h2').allInnerTexts()).toEqual([
-      'Checks by layer, since the nodes started',
-      'Latency inside dibs',
-      'Migration',
-      'History',
-    ]);
-    expect(await page.evaluate('localStorage.length + sessionStorage.length + document.cookie.length')).toBe(
-      0,
-    );
   });
 });

@@ -19,7 +19,7 @@ async function start(data: string, DIBS_NAME_KEY: string) {
   return { running, ...api(() => target), cli: (...args: string[]) => dibs(args, cliEnvironment(target)) };
 }
 
-test('a strict registry keeps names that read alike together, through a restart, an import and a restore', async () => {
+test('a strict registry keeps names that read alike together, through a restart, an import and a restore with its lists, keys and audit log', async () => {
   let strict = await start('strict', 'strict');
   for (const name of ['lakeside', 'jane.roe', '陈晓东']) await strict.register(name, name);
   await strict.running.stop();
@@ -48,6 +48,8 @@ test('a strict registry keeps names that read alike together, through a restart,
   expect((await strict.cli('verify', source)).exitCode).toBe(0);
 
   await strict.admin('PUT', '/lists/protected/brands', { patterns: ['acme'] });
+  const { key } = (await strict.admin('POST', '/keys', { name: 'kim', role: 'viewer' })).body;
+  for (let count = 0; count < 201; count++) await strict.post('/owners/nobody/erase');
   await strict.cli('export', backup);
   const [exact, copy] = await Promise.all([start('exact', ''), start('copy', 'strict')]);
   expect(await exact.cli('import', backup)).toMatchObject({
@@ -59,4 +61,14 @@ test('a strict registry keeps names that read alike together, through a restart,
   await holdsTogether(copy);
   expect((await copy.admin('GET', '/rules')).body).toEqual((await strict.admin('GET', '/rules')).body);
   expect((await copy.check('acrne')).reason).toBe('reserved');
+  expect((await copy.call('GET', '/v1/admin/me', { key })).body).toMatchObject({
+    name: 'kim',
+    role: 'viewer',
+  });
+  const [before, after] = await Promise.all(
+    [strict, copy].map(
+      async ({ cli }) => JSON.parse((await cli('audit', '--limit', '999', '--json')).stdout).entries,
+    ),
+  );
+  expect([before.length > 201, after]).toEqual([true, expect.arrayContaining(before)]);
 });

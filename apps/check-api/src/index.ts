@@ -52,10 +52,16 @@ export async function serve(runtime: Runtime, { workers = 1 }: { workers?: numbe
   announce(runtime, jobs, 'check-api', async () => ({
     settings: config.mustMatch,
     filter: filterStatus(live),
+    refusedSnapshot: live.refused,
     checks: await counts.status(),
   }));
 
   const probes = { isReady: () => live.settled && threads.ready, metrics: () => metricsOf(runtime, counts) };
-  const url = await listen(runtime, config, { checks, ...probes, sharePort: workers > 1 });
+  const url = await listen(runtime, config, {
+    checks,
+    namedKeys: cluster.keys,
+    ...probes,
+    sharePort: workers > 1,
+  });
   await threads.start({ workers, port: Number(new URL(url).port || 80), segments: filter.segments }, probes);
 }

@@ -26,5 +26,11 @@ const main = link<Probes>(parentPort as MessagePort, {
   counts: () => checks.counts.read(),
   stop: () => void runtime.stop().then(() => process.exit()),
 } satisfies ThreadCalls);
-await listen(runtime, config, { checks, isReady: main.isReady, metrics: main.metrics, sharePort: true });
+await listen(runtime, config, {
+  checks,
+  namedKeys: cluster.keys,
+  isReady: main.isReady,
+  metrics: main.metrics,
+  sharePort: true,
+});
 parentPort?.postMessage({ listening: true });

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
-import { RULE_KINDS } from '@dibs/contract';
+import { KEY_ROLES, RULE_KINDS } from '@dibs/contract';
 import { withoutSecrets } from '@dibs/runtime';
 import { Argument, Command, Option } from 'commander';
 import { version } from '../../../package.json';
 import { APPS } from './apps';
+import { addKey, audit, listKeys, revokeKey } from './keys';
 import { check, register } from './names';
 import { partOf, wholeNumber } from './options';
 import { reportFailure } from './output';
@@ -65,20 +66,36 @@ clientCommand(program, 'check <name...>', 'say whether names are free').action(c
 clientCommand(program, 'register <name>', 'give a name to an owner')
   .requiredOption('--owner <id>', "the owner's id")
   .action(register);
-clientCommand(program, 'status', 'show shards, log lag, snapshot, queues and nodes').action(status);
+clientCommand(
+  program,
+  'status',
+  'say what is wrong, and show shards, log lag, snapshot, queues and nodes',
+).action(status);
 
 clientCommand(program, 'explain <name>', 'show where a name lives, and what each layer says of it').action(
   explain,
 );
 clientCommand(program, 'history <name>', "show a name's history").action(history);
-clientCommand(program, 'erase <owner>', "erase an owner's names and id; the names stay blocked").action(
-  erase,
-);
+clientCommand(program, 'erase <owner>', "erase an owner's names and id; the names stay blocked")
+  .option('--reason <why>', 'for the audit log, which keeps it')
+  .action(erase);
+
+const key = program.command('key').description('manage the named keys');
+clientCommand(key, 'add <name>', 'make a key for a person or a service, and show it once')
+  .addOption(new Option('--role <role>', 'what it may do').choices(KEY_ROLES).makeOptionMandatory())
+  .action(addKey);
+clientCommand(key, 'list', 'list the named keys').action(listKeys);
+clientCommand(key, 'revoke <name>', 'end a key on every node').action(revokeKey);
+clientCommand(program, 'audit', 'show what staff and operators have done, newest first')
+  .option('--since <time>', 'a date, or a time with its zone')
+  .option('--actor <who>', 'only what they did')
+  .option('--limit <n>', 'how many entries', wholeNumber(1, 100_000), 100)
+  .action(audit);
 
 const desk = program.command('support').description("the support desk's writes, which skip the policy");
 function supportCommand(name: string, description: string): Command {
   return clientCommand(desk, `${name} <name>`, description)
-    .requiredOption('--actor <who>', 'who is doing this, for the history')
+    .option('--actor <who>', 'who is doing this; required unless the key is a named one')
     .requiredOption('--reason <why>', 'why, for the history');
 }
 supportCommand('grant', 'let one customer register a name, once')

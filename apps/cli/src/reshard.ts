@@ -1,5 +1,7 @@
+import { hostname, userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ChangeLog, createConnector, createLogTopics, deleteConnector, presentOf } from '@dibs/changes';
+import { Audit } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig, readSetting, SETTINGS } from '@dibs/settings';
 import {
@@ -26,20 +28,40 @@ async function onCluster<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> 
   }
 }
 
+/** They need no key, so the audit log names the user and the machine. */
+function audited<T>(action: string, work: (cluster: Cluster) => Promise<T>, detail?: string): Promise<T> {
+  const actor = `${operator()}@${hostname()}`.slice(0, 128);
+  return onCluster((cluster) =>
+    new Audit(cluster.audit).record({ actor, action, detail }, () => work(cluster)),
+  );
+}
+
+function operator(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no name.
+    return String(process.getuid?.());
+  }
+}
+
 export async function add(url: string, format: Format): Promise<void> {
   if (SETTINGS.DIBS_SHARD_URLS.safeParse(url).data?.length !== 1)
     throw new Error(
       'give one URL, as mysql://user:password@host:3306/database, with the password percent-encoded',
     );
   const { kafka, connectUrl } = readConfig(['kafka', 'connectUrl']);
-  const shard = await onCluster((cluster) =>
-    addShard(cluster, url, async (shard) => {
-      const address = { ...kafka, registryId: cluster.catalog.registryId };
-      await createLogTopics(address, [shard.number]);
-      await createConnector(connectUrl, address, shard);
-      const log = new ChangeLog(address, shard.number);
-      return presentOf(log, shard.heartbeat).finally(() => log.close());
-    }),
+  const shard = await audited(
+    'shard.add',
+    (cluster) =>
+      addShard(cluster, url, async (shard) => {
+        const address = { ...kafka, registryId: cluster.catalog.registryId };
+        await createLogTopics(address, [shard.number]);
+        await createConnector(connectUrl, address, shard);
+        const log = new ChangeLog(address, shard.number);
+        return presentOf(log, shard.heartbeat).finally(() => log.close());
+      }),
+    new URL(url).host,
   );
   print(format, { shard }, [`shard ${shard} is ready; "dibs reshard run" gives it slots`]);
 }
@@ -62,7 +84,7 @@ export const rollback = (options: Format & RunOptions): Promise<void> => move('r
 
 async function move(direction: 'run' | 'rollback', options: Format & RunOptions): Promise<void> {
   const result = await withProgress<RunResult>((show) =>
-    onCluster((cluster) =>
+    audited(`reshard.${direction}`, (cluster) =>
       new Reshard(cluster)[direction]({
         ...options,
         onProgress: (done, total) => show(done / total, `${done} of ${total} slots`),
@@ -91,7 +113,7 @@ export async function status(format: Format): Promise<void> {
 export async function finish(format: Format): Promise<void> {
   const [connectUrl, namespace] = [readSetting('DIBS_CONNECT_URL'), readSetting('DIBS_NAMESPACE')];
   const { wasUnderWay, retired } = await withProgress((show) =>
-    onCluster(async (cluster) => {
+    audited('reshard.finish', async (cluster) => {
       const reshard = new Reshard(cluster);
       const wasUnderWay = (await reshard.status()) !== undefined;
       return {

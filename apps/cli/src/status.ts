@@ -36,12 +36,17 @@ export async function status(format: Format): Promise<void> {
   const report = await connect('admin').status();
   const { mode, registryId, shards, snapshot, queues, nodes, migration, reshard, contested = [] } = report;
   print(format, report, [
-    `${mode} registry ${registryId}`,
-    ...(report.disagreements ?? []).map((line) => `settings differ: ${line}`),
+    `${mode} registry ${registryId}, with the ${report.nameKey} key`,
+    ...(report.problems.length > 0
+      ? report.problems.map(({ severity, message }) => `${severity}: ${message}`)
+      : ['All is well.']),
     ...shards.map(shardLine),
     ...section('snapshot', snapshot, (newest) => [newest ? snapshotLine(newest) : 'no snapshot yet']),
     ...section('queues', queues, (all) => all.map(queueLine)),
     ...section('nodes', nodes, (all) => all.map(nodeLine)),
+    ...(report.lostNodes ?? []).map(
+      ({ service, name, silentMs }) => `${service} ${name}: lost ${Math.round(silentMs / 1000)} s ago`,
+    ),
     ...contested.map(({ nameId, username, rivals }) => `contested: ${username ?? nameId}, ${rivals} rivals`),
     ...section('reshard', reshard, (found) => [reshardLine(found)]),
     ...section('migration', migration, ({ mode, since = '', verifications }) => [

@@ -6,7 +6,7 @@ import { ruleText } from './word-rules';
 
 /** Commander's options for all the support commands. Each takes those that it needs. */
 interface Options extends Format {
-  readonly actor: string;
+  readonly actor?: string;
   readonly reason: string;
   readonly owner: string;
   readonly to: string;
@@ -29,8 +29,11 @@ export async function grant(name: string, { owner, json, ...rest }: Options): Pr
   ]);
 }
 
-export async function erase(ownerId: string, format: Format): Promise<void> {
-  const erased = await connect('service').erase(ownerId);
+export async function erase(
+  ownerId: string,
+  { reason, ...format }: Format & { reason?: string },
+): Promise<void> {
+  const erased = await connect('service').erase(ownerId, { reason });
   print(format, { erased }, [`erased ${erased} ${erased === 1 ? 'name' : 'names'}`]);
 }
 

@@ -1,103 +1,87 @@
-import { DibsAdmin, DibsError, type Status } from '@dibs/client';
+import { DibsError } from '@dibs/client';
 import { html, nothing, render, type TemplateResult } from 'lit-html';
-import { explanationOf, statusPanels, troubles } from './panels';
+import { messageOf } from './console/loaded';
+import { field, onSubmit } from './console/parts';
+import { clientWith, say, Session, switchLanguage } from './console/session';
+import { Workspace } from './console/workspace';
 
-const REFRESH_MS = 2000;
+const POLL_MS = 2000;
 
-/** The key lives only here, and is gone when the page is. */
-const state: {
-  client?: DibsAdmin;
-  status?: Status;
-  error?: string;
-  rebuilding?: number;
-  rebuilt?: string;
-  explanation?: unknown;
-} = {};
+let workspace: Workspace | undefined;
+/** Why nobody is signed in. A function, so that it follows the language. */
+let notice: (() => string) | undefined;
 
-const messageOf = (error: unknown): string => (error as Error).message;
+const unknownKey = (): string =>
+  say(
+    'dibs does not know this key. It may be mistyped, or have been revoked.',
+    'dibs 不认识这个密钥，它可能输错了，或已被吊销。',
+  );
+const serviceKey = (): string =>
+  say(
+    "This is a backend's key. Use your own, or DIBS_ADMIN_KEY.",
+    '这是后端服务的密钥。请使用你自己的密钥或 DIBS_ADMIN_KEY。',
+  );
 
-function update(changes: typeof state): void {
-  Object.assign(state, changes);
-  render(state.client && state.status ? overview(state.client, state.status) : signIn(), document.body);
+async function signIn({ key: typed = '' }: Partial<Record<string, string>>): Promise<void> {
+  const key = typed.trim();
+  try {
+    // A header could not carry any other.
+    if (/^[!-~]{1,255}$/.test(key)) {
+      const session: Session = new Session(
+        key,
+        await clientWith(key, 0).me(),
+        draw,
+        () => workspace?.session === session && signOut(unknownKey),
+      );
+      workspace = new Workspace(session);
+    } else notice = unknownKey;
+  } catch (error) {
+    const code = error instanceof DibsError ? error.code : undefined;
+    notice =
+      code === 'unauthorized' ? unknownKey : code === 'forbidden' ? serviceKey : () => messageOf(error);
+  }
+  draw();
 }
 
-function onSubmit(handle: (value: string) => Promise<void>): (event: SubmitEvent) => void {
-  return (event) => {
-    event.preventDefault();
-    void handle((event.target as HTMLFormElement).querySelector('input')?.value ?? '');
+/** The URL may hold a name too. */
+function signOut(why?: () => string): void {
+  workspace?.close();
+  [workspace, notice] = [undefined, why];
+  history.replaceState(null, '', location.pathname + location.search);
+  draw();
+}
+
+function signInForm(): TemplateResult {
+  return html`<main class="card narrow">
+    <form @submit=${onSubmit(signIn)}>
+      ${field('key', say('Your own key, or the admin key', '你自己的密钥，或管理员密钥'), { type: 'password' })}
+      <p role="alert" class="bad">${notice?.()}</p>
+      <button>${say('Sign in', '登录')}</button>
+    </form>
+  </main>`;
+}
+
+function draw(): void {
+  document.documentElement.lang = say('en', 'zh');
+  document.title = say('Console · dibs', '控制台 · dibs');
+  const { name, role } = workspace?.session.caller ?? {};
+  const onLanguage = (): void => {
+    switchLanguage();
+    workspace?.open();
+    draw();
   };
+  render(
+    html`<header>
+        <h1>dibs</h1>
+        ${workspace ? html`<span class="muted"><bdi>${name}</bdi> · ${role}</span>` : nothing}
+        <button class="quiet" lang=${say('zh', 'en')} @click=${onLanguage}>${say('中文', 'English')}</button>
+        ${workspace ? html`<button class="quiet" @click=${() => signOut()}>${say('Sign out', '退出')}</button>` : nothing}
+      </header>
+      ${workspace?.view() ?? signInForm()}`,
+    document.getElementById('console') as HTMLElement,
+  );
 }
 
-async function refresh(client = state.client): Promise<void> {
-  try {
-    if (client) update({ status: await client.status(), client, error: undefined });
-  } catch (error) {
-    const isRefused = error instanceof DibsError && error.problem.status < 500;
-    update({ error: messageOf(error), ...(isRefused && { client: undefined }) });
-  }
-}
-
-async function rebuild(client: DibsAdmin, full: boolean): Promise<void> {
-  update({ rebuilding: 0, rebuilt: undefined });
-  try {
-    const { version } = await client.finishedRebuild(await client.rebuildSnapshot(full), ({ progress }) =>
-      update({ rebuilding: progress }),
-    );
-    update({ rebuilding: undefined, rebuilt: `Published snapshot ${version}.` });
-  } catch (error) {
-    update({ rebuilding: undefined, rebuilt: messageOf(error) });
-  }
-}
-
-function signIn(): TemplateResult {
-  return html`<header><h1>dibs console</h1></header>
-    <main class="card">
-      <form @submit=${onSubmit((key) => refresh(new DibsAdmin(location.origin, key.trim(), { retries: 0 })))}>
-        <label for="key">Admin key</label>
-        <div class="row">
-          <input id="key" type="password" autocomplete="off" required /><button>Open</button>
-        </div>
-        <p role="alert" class="bad">${state.error}</p>
-      </form>
-    </main>`;
-}
-
-function overview(client: DibsAdmin, status: Status): TemplateResult {
-  const { error, rebuilding, rebuilt, explanation } = state;
-  const found = error ? [`${error}, so these figures are old`] : troubles(status);
-  const isBusy = rebuilding !== undefined;
-  const rebuildControls = html`<div class="row">
-      <button ?disabled=${isBusy} @click=${() => rebuild(client, false)}>Rebuild</button>
-      <button class="quiet" ?disabled=${isBusy} @click=${() => rebuild(client, true)}>Scan the shards</button>
-    </div>
-    ${isBusy ? html`<progress aria-label="rebuild" value=${rebuilding}></progress>` : nothing}
-    <p role="status">${rebuilt}</p>`;
-  const explain = async (name: string): Promise<void> =>
-    update({ explanation: await client.explain(name).then(explanationOf, messageOf) });
-
-  return html`<header>
-      <h1>dibs console</h1>
-      <p role="status" class=${found.length > 0 ? 'bad' : 'good'}>
-        ${found.length > 0 ? `Look at: ${found.join('; ')}.` : `All is well (${status.mode}).`}
-      </p>
-    </header>
-    <main class="panels">
-      ${statusPanels(status, rebuildControls)}
-      <section class="card wide" aria-label="Explain">
-        <form @submit=${onSubmit(explain)}>
-          <label for="name">Explain a name</label>
-          <div class="row">
-            <input id="name" dir="auto" autocomplete="off" required /><button>Explain</button>
-          </div>
-        </form>
-        <div class="row"></div>
-        ${explanation}
-      </section>
-    </main>`;
-}
-
-update({});
-for (;;) {
-  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
-  await refresh();
-}
+addEventListener('hashchange', () => workspace?.open());
+setInterval(() => document.hidden || workspace?.poll(), POLL_MS);
+draw();

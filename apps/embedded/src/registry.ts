@@ -3,7 +3,7 @@ import { Availability, CheckCounts, Limiter } from '@dibs/check';
 import { LocalFilter } from '@dibs/filter';
 import { ledgerOn, sweep, SWEEP_INTERVAL_MS, useCasesOn, type WriteListener } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
-import { listen, type Monitor } from '@dibs/server';
+import { listen, monitorEmbedded } from '@dibs/server';
 import { type Config, unusedKeyNote } from '@dibs/settings';
 import { FORGET_INTERVAL_MS, openEmbedded, type SqliteDatabase } from '@dibs/store';
 
@@ -59,12 +59,13 @@ export async function serveOn(
   runtime.every(FORGET_INTERVAL_MS, 'deleting old events from the feed', () => storage.feed.forgetOld());
 
   const counts = new CheckCounts();
-  const status: Monitor['status'] = async () => ({
-    mode: 'embedded',
-    registryId: storage.catalog.registryId,
-    shards: [{ number: 0, address: db.label }],
-    nodes: [{ service: 'dibs', name: String(process.pid), checks: await counts.status() }],
-  });
+  const monitor = monitorEmbedded({ db, storage, counts, registry: useCases.registry });
   const checks = { availability, policy, counts, callers, limiter: new Limiter(runtime, callers, salt) };
-  return listen(runtime, config, { checks, registry: { ...useCases, monitor: { status } } });
+  const isReady = (): Promise<true> => db.requireRoom().then(() => true);
+  return listen(runtime, config, {
+    checks,
+    isReady,
+    namedKeys: storage.keys,
+    registry: { ...useCases, monitor },
+  });
 }

@@ -39,13 +39,15 @@ export async function serve(runtime: Runtime): Promise<void> {
   });
   announce(runtime, jobs, 'register-api', () => ({
     settings: config.mustMatch,
+    registrations: useCases.registry.registrations,
     contested: gate.mostContested(),
   }));
   const monitor = monitorCluster(runtime, {
     cluster,
     jobs,
     rebuilds,
+    pingCache: () => marks.servers.read(),
     queueNames: [MARK_RETRY_QUEUE, REBUILD_QUEUE],
   });
-  await listen(runtime, config, { registry: { ...useCases, monitor } });
+  await listen(runtime, config, { namedKeys: cluster.keys, registry: { ...useCases, monitor } });
 }

@@ -3,6 +3,7 @@ import { type ChecksStatus, type Layer, LAYERS } from '@dibs/contract';
 import { AggregatorRegistry, Counter, Histogram, Registry } from 'prom-client';
 
 const BUCKETS_MS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 100, 250, 1000];
+const FAILED = 'dibs_checks_failed_total';
 const DURATION = 'dibs_check_duration_seconds';
 
 /** One thread's counts, in a form that can be posted to another. */
@@ -17,6 +18,12 @@ export class CheckCounts {
     name: DURATION,
     help: 'Single checks, from the request to the answer.',
     buckets: BUCKETS_MS.map((ms) => ms / 1000),
+    registers: [this.metrics],
+  });
+
+  readonly failed = new Counter({
+    name: FAILED,
+    help: 'Names that got no answer.',
     registers: [this.metrics],
   });
 
@@ -67,6 +74,7 @@ export class CheckCounts {
         upToMs,
         count: labelled({ le: upToMs ? upToMs / 1000 : '+Inf' }),
       })),
+      failed: metrics.find(({ name }) => name === FAILED)?.values[0]?.value ?? 0,
       totalMs: 1000 * (values.find(({ metricName }) => metricName === `${DURATION}_sum`)?.value ?? 0),
     };
   }

@@ -8,12 +8,12 @@ const PART_LENGTH_MAX = 300_000;
 
 type ListName = Pick<api.RuleList, 'kind' | 'name'>;
 
-/** For operators, with the admin key. */
+/** For operators and staff, with the admin key or a named one. */
 export class DibsAdmin extends DibsClient {
   support<Action extends keyof api.SupportActions>(
     action: Action,
     name: string,
-    body: api.Staff & api.SupportActions[Action],
+    body: api.Signature & api.SupportActions[Action],
   ): Promise<api.NameRecord> {
     return this.call<`POST /v1/admin/usernames/{name}/${keyof api.SupportActions}`>(
       `POST /v1/admin/usernames/{name}/${action}`,
@@ -44,8 +44,11 @@ export class DibsAdmin extends DibsClient {
     return this.call('POST /v1/admin/rules', { body: { kind, pattern, ownerId, note } });
   }
 
-  removeRule(rule: api.Rule): Promise<void> {
-    return this.call('DELETE /v1/admin/rules/{kind}/{pattern}', { params: rule });
+  removeRule(rule: api.Rule, reason?: string): Promise<void> {
+    return this.call('DELETE /v1/admin/rules/{kind}/{pattern}', {
+      params: { kind: rule.kind, pattern: rule.pattern },
+      query: { reason },
+    });
   }
 
   previewRule(
@@ -113,6 +116,10 @@ export class DibsAdmin extends DibsClient {
     return this.call('POST /v1/admin/verifications/{id}/end', { params: { id }, body: { names, ...rows } });
   }
 
+  keying(): Promise<Pick<api.ExportHead, 'keyVersion' | 'salt'>> {
+    return this.call('GET /v1/admin/keying', {});
+  }
+
   exportHead(): Promise<api.ExportHead> {
     return this.call('GET /v1/admin/export', {});
   }
@@ -156,6 +163,38 @@ export class DibsAdmin extends DibsClient {
 
   async snapshots(): Promise<api.SnapshotInfo[]> {
     return [...(await this.call('GET /v1/admin/snapshots', {})).snapshots];
+  }
+
+  me(): Promise<api.Caller> {
+    return this.call('GET /v1/admin/me', {});
+  }
+
+  async keys(): Promise<api.NamedKey[]> {
+    return [...(await this.call('GET /v1/admin/keys', {})).keys];
+  }
+
+  addKey(name: string, role: api.NamedKey['role']): Promise<api.NewKey> {
+    return this.call('POST /v1/admin/keys', { body: { name, role } });
+  }
+
+  revokeKey(name: string): Promise<void> {
+    return this.call('DELETE /v1/admin/keys/{name}', { params: { name } });
+  }
+
+  audit({
+    since,
+    actor,
+    after,
+  }: {
+    since?: string | undefined;
+    actor?: string | undefined;
+    after?: string | undefined;
+  } = {}): Promise<api.AuditPage> {
+    return this.call('GET /v1/admin/audit', { query: { since, actor, after } });
+  }
+
+  async samples(): Promise<api.Sample[]> {
+    return [...(await this.call('GET /v1/admin/status/samples', {})).samples];
   }
 
   status(): Promise<api.Status> {

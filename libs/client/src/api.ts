@@ -1,9 +1,12 @@
 // The client takes only types from the contract, so it loads none of its code.
-import type { BATCH_MAX as CONTRACT_BATCH_MAX, BodyOf, Difference, Staff } from '@dibs/contract';
+import type { BATCH_MAX as CONTRACT_BATCH_MAX, BodyOf, Difference, Signature } from '@dibs/contract';
 
 export type {
   Account,
+  AuditEntry,
+  AuditPage,
   BatchResult,
+  Caller,
   CheckResult,
   ChecksStatus,
   Contested,
@@ -15,14 +18,17 @@ export type {
   Failed,
   FilterStatus,
   Grant,
+  HealthProblem,
   History,
   HistoryEntry,
   ImportClass,
   ImportResult,
   MatchedRule,
   MigrationStatus,
+  NamedKey,
   NameEvent,
   NameRecord,
+  NewKey,
   NodeStatus,
   Problem,
   QueueStatus,
@@ -33,7 +39,9 @@ export type {
   RuleList,
   RuleListSummary,
   RulePreview,
+  Sample,
   ShardStatus,
+  Signature,
   SnapshotInfo,
   SnapshotSummary,
   Staff,
@@ -51,7 +59,7 @@ export const BATCH_MAX: typeof CONTRACT_BATCH_MAX = 1000;
 export type SupportActions = {
   readonly [Action in 'assign' | 'rename' | 'release' | 'transfer' | 'lock' | 'unlock']: Omit<
     BodyOf<`POST /v1/admin/usernames/{name}/${Action}`>,
-    keyof Staff
+    keyof Signature
   >;
 };
 

@@ -171,9 +171,12 @@ export class DibsClient extends Transport {
   }
 
   /** Returns how many names stay blocked. */
-  async erase(ownerId: string, options?: CallOptions): Promise<number> {
-    const { erased } = await (isDotSegment(ownerId)
-      ? this.call('POST /v1/owners/erase', { body: { ownerId } }, options)
+  async erase(
+    ownerId: string,
+    { reason, ...options }: { reason?: string | undefined } & CallOptions = {},
+  ): Promise<number> {
+    const { erased } = await (isDotSegment(ownerId) || reason !== undefined
+      ? this.call('POST /v1/owners/erase', { body: { ownerId, reason } }, options)
       : this.call('POST /v1/owners/{ownerId}/erase', { params: { ownerId } }, options));
     return erased;
   }

@@ -1,9 +1,24 @@
 import type { z } from 'zod';
 import type { ProblemCode } from './problems';
 
-/** Each may do all that those before it may. */
-export const ROLES = ['anyone', 'service', 'admin'] as const;
-export type Role = (typeof ROLES)[number];
+/** Those that a key can have. */
+export const KEY_ROLES = ['service', 'viewer', 'support', 'admin'] as const;
+export type Role = 'anyone' | (typeof KEY_ROLES)[number];
+
+/** Whose calls each role may make. */
+const INCLUDES: Record<Role, readonly Role[]> = {
+  anyone: ['anyone'],
+  service: ['anyone', 'service'],
+  viewer: ['anyone', 'viewer'],
+  support: ['anyone', 'viewer', 'support'],
+  admin: ['anyone', ...KEY_ROLES],
+};
+
+export type Access = Pick<Endpoint, 'role' | 'orStaff'>;
+
+export function mayCall(role: Role, access: Access): boolean {
+  return INCLUDES[role].includes(access.role) || INCLUDES[role].includes(access.orStaff ?? access.role);
+}
 
 export const KEY_LENGTH_MAX = 255;
 
@@ -12,8 +27,10 @@ export interface Endpoint {
   readonly summary: string;
   /** The least role that may call it. */
   readonly role: Role;
-  /** Query fields that need a higher role than the call does. */
-  readonly roleFor?: Readonly<Record<string, Role>>;
+  /** For a backend's call: the least role of staff that may make it too. */
+  readonly orStaff?: 'viewer' | 'support';
+  /** Query fields that need more than the call does. */
+  readonly accessFor?: Readonly<Record<string, Access>>;
   /** Where a gateway must send it. */
   readonly service: 'check-api' | 'register-api';
   /** It takes an Idempotency-Key. */

@@ -35,6 +35,7 @@ export const ownerId = label(
   OWNER_ID_MAX,
   required('must be one string: a JSON number may have been rounded'),
 );
+export const reason = label(500);
 export const token = text
   .min(16, 'must have 16 to 256 characters')
   .max(256, 'must have 16 to 256 characters');

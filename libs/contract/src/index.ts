@@ -1,12 +1,14 @@
-export { KEY_LENGTH_MAX, ROLES, type Role } from './call';
+export { type Access, KEY_LENGTH_MAX, KEY_ROLES, mayCall, type Role } from './call';
+export * from './calls/audit';
 export * from './calls/backups';
 export * from './calls/checks';
+export * from './calls/keys';
 export * from './calls/migration';
 export type { Reservation } from './calls/names';
 export type { Resolution } from './calls/owners';
 export type { RebuildJob, SnapshotInfo, SnapshotSummary } from './calls/snapshots';
 export * from './calls/status';
-export type { Grant, History, Staff } from './calls/support';
+export type { Grant, History, Signature, Staff } from './calls/support';
 export * from './calls/word-rules';
 export * from './events';
 export * from './fields';

@@ -27,6 +27,8 @@ const PROBLEMS = {
   409: [
     'taken',
     'too_many_rules',
+    'key_exists',
+    'too_many_keys',
     'not_verified',
     'not_empty',
     'unfinished',

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Endpoint, Method } from './call';
+import { AUDIT_CALLS } from './calls/audit';
 import { BACKUP_CALLS } from './calls/backups';
 import { CHECK_CALLS } from './calls/checks';
+import { KEY_CALLS } from './calls/keys';
 import { MIGRATION_CALLS } from './calls/migration';
 import { NAME_CALLS } from './calls/names';
 import { OWNER_CALLS } from './calls/owners';
@@ -25,6 +27,8 @@ export const CALLS = {
   ...BACKUP_CALLS,
   ...SNAPSHOT_CALLS,
   ...STATUS_CALLS,
+  ...KEY_CALLS,
+  ...AUDIT_CALLS,
 };
 export type Route = keyof typeof CALLS;
 export const ROUTES = Object.keys(CALLS) as Route[];

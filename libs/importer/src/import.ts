@@ -45,7 +45,7 @@ export async function importFrom(addresses: readonly string[], job: ImportJob): 
     job.report === undefined
       ? undefined
       : new Report(job.report, ['source', 'line', 'class', 'username', 'owner_id', 'reason', 'suggestion']);
-  const placement = new Placement(await client.exportHead(), part);
+  const placement = new Placement(await client.keying(), part);
   const resumeAs = dryRun ? undefined : { job: [registryId, part, readingOf(job)], restart };
   const { stage, resumed } = await Stage.of(sources, job, placement, resumeAs);
   let isResumable = !dryRun && sources.every((source) => source.identity);

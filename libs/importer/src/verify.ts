@@ -67,7 +67,7 @@ export async function verify(addresses: readonly string[], job: VerifyJob): Prom
       : new Report(job.report, ['kind', 'username', 'source_owner_id', 'dibs_owner_id', 'repaired']);
   const source = sources.map(({ label }) => label).join(' ');
   const { id } = await client.beginVerification({ source: source.slice(0, 400), repair, asOf });
-  const { stage } = await Stage.of(sources, job, new Placement(await client.exportHead()));
+  const { stage } = await Stage.of(sources, job, new Placement(await client.keying()));
   try {
     stage.run("CREATE TABLE unreadable AS SELECT * FROM left_out WHERE class = 'unreadable'");
     const unreadable = stage.count('unreadable');

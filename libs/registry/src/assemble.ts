@@ -1,9 +1,11 @@
 import type { Syntax } from '@dibs/contract';
+import { Audit } from './audit';
 import { Exporter } from './backups/exporter';
 import { Restore } from './backups/restore';
 import { Feed } from './feed';
 import { Ledger, type WriteListener } from './ledger';
 import { Migration } from './migration/migration';
+import { NamedKeys } from './named-keys';
 import { Owners } from './owners';
 import type { RegistryParts } from './parts';
 import { Registry } from './registry';
@@ -19,6 +21,8 @@ export interface UseCases {
   readonly feed: Feed;
   readonly wordRules: WordRules;
   readonly ruleLists: RuleLists;
+  readonly namedKeys: NamedKeys;
+  readonly audit: Audit;
   readonly migration: Migration;
   readonly exporter: Exporter;
   readonly restore: Restore;
@@ -47,6 +51,8 @@ export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }:
     feed: new Feed(storage.feed, storage.store, storage.registryId),
     wordRules,
     ruleLists: new RuleLists(storage),
+    namedKeys: new NamedKeys(storage),
+    audit: new Audit(storage.audit),
     migration: new Migration(storage, parts),
     exporter: new Exporter(storage, ledger),
     restore: new Restore(storage, ledger, wordRules),

@@ -23,3 +23,5 @@ export * from './event';
 export * from './feed';
 export * from './owners';
 export * from './resolver';
+export * from './audit';
+export * from './named-keys';

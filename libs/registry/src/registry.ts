@@ -19,8 +19,8 @@ export const PAGE_MAX = 1000;
 
 /** A name's whole life, for every kind of store. An existing name is found by its key alone, whatever the policy. */
 export class Registry {
-  /** Inserts that found a row. */
-  duplicateKeys = 0;
+  /** A duplicate is an insert that found a row. */
+  readonly registrations = { all: 0, duplicates: 0 };
   readonly reservationMaxUs: number;
   private readonly ledger: Ledger;
   /** An erase of many names can outlast its caller, whose repeat then waits for the same one. */
@@ -39,6 +39,7 @@ export class Registry {
 
   async register(input: string, claim: Claim, call: Call = {}): Promise<Outcome> {
     const { gate } = this.parts;
+    this.registrations.all++;
     const wanted = this.wanted(input, call, claim.ownerId);
     const { id, username, refusal } = wanted;
     if (gate?.contested(id)) {
@@ -47,7 +48,7 @@ export class Registry {
       // Most names are new, so the usual registration is one insert and no read.
       const row = await this.ledger.write(id, undefined, active('register', username, claim.ownerId), call);
       if (row) return { outcome: 'written', row };
-      this.duplicateKeys++;
+      this.registrations.duplicates++;
     }
     return this.apply(id, call, (seen) => register(seen, wanted, claim, call));
   }
@@ -121,6 +122,12 @@ export class Registry {
 
   setLock(input: string, locked: boolean, call: Call): Promise<Outcome> {
     return this.applyToKnown(this.idOf(input), call, (seen) => setLock(seen, locked));
+  }
+
+  /** Who has or holds the name, for the audit log. */
+  async holderOf(input: string): Promise<{ id: NameId; ownerId: string | undefined }> {
+    const id = this.idOf(input);
+    return { id, ownerId: (await this.ledger.store.read(id)).row?.ownerId ?? undefined };
   }
 
   async lookUp(input: string): Promise<Row | undefined> {

@@ -1,5 +1,6 @@
-import type { RuleList, StoredRule } from '@dibs/contract';
+import type { RuleList, StoredKey, StoredRule } from '@dibs/contract';
 import type { Keying } from '@dibs/names';
+import type { AuditLog } from './audit';
 import type { FeedLog } from './feed';
 import type { Verifications } from './migration/verification';
 import type { PhaseState } from './phase';
@@ -43,6 +44,8 @@ export interface Storage extends Keying {
   readonly wordRules: SharedDocument<StoredRule[]>;
   readonly ruleLists: SharedDocument<RuleList[]>;
   readonly listParts: ListParts;
+  readonly keys: SharedDocument<StoredKey[]>;
+  readonly audit: AuditLog;
   /** A restore replaces the salt that the registry was made with. Every process then restarts. */
   readonly restoredSalt: SharedDocument<string | undefined>;
   readonly restoreTarget: RestoreTarget;

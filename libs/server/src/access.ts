@@ -1,53 +1,83 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { KEY_LENGTH_MAX, type Role, ROLES } from '@dibs/contract';
+import {
+  type Access as Needed,
+  type Caller,
+  KEY_ROLES,
+  mayCall,
+  type Role,
+  type StoredKey,
+} from '@dibs/contract';
+import { hashOfKey, type SharedDocument } from '@dibs/registry';
 import { type CanActivate, type ExecutionContext, Inject, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-
+import { LRUCache } from 'lru-cache';
 import { ProblemError } from './problem';
 
-/** The least role that may call a route. A route without it needs the admin key. */
-export const Access = Reflector.createDecorator<Role>();
+/** Who may call a route. A route without it needs an admin. */
+export const Access = Reflector.createDecorator<Needed>();
 
-/** One more than the longest key, so that no longer text can match. */
-const PADDED_BYTES = KEY_LENGTH_MAX + 1;
+const HEADERS_KEPT = 2000;
 
+export type EnvironmentKeys = Partial<Record<'service' | 'admin', readonly string[]>>;
+
+/** Keys are found by their hashes, so the time that a search takes tells nothing of any key. */
 export class Keys {
-  private readonly known: readonly (readonly [Role, Buffer])[];
-  private readonly offered = Buffer.alloc(PADDED_BYTES);
+  private byHash = new Map<string, Caller>();
+  /** Headers that have proved right, since a hash would cost a check too much. */
+  private readonly proven = new LRUCache<string, Caller>({ max: HEADERS_KEPT });
 
-  constructor(keys: Partial<Record<Role, readonly string[]>>) {
-    this.known = ROLES.flatMap((role) =>
-      (keys[role] ?? []).map((key) => [role, Buffer.concat([Buffer.from(key)], PADDED_BYTES)] as const),
+  constructor(environment: EnvironmentKeys, named?: Pick<SharedDocument<StoredKey[]>, 'watch'>) {
+    const fixed = (['service', 'admin'] as const).flatMap((role) =>
+      (environment[role] ?? []).map((key): [string, Caller] => [
+        hashOfKey(key),
+        { name: `DIBS_${role.toUpperCase()}_KEY`, role, named: false },
+      ]),
     );
-  }
-
-  /** Undefined for a wrong key. All are padded to one length, so a comparison takes the same time whatever was offered. */
-  private find(authorization: string | undefined): Role | undefined {
-    if (authorization === undefined) return 'anyone';
-    const scheme = /^Bearer +/i.exec(authorization)?.[0];
-    if (!scheme) return undefined;
-    this.offered.fill(0).write(authorization.slice(scheme.length), 'latin1');
-    return this.known.find(([, key]) => timingSafeEqual(key, this.offered))?.[0];
+    const use = (keys: readonly StoredKey[]): void => {
+      this.byHash = new Map([
+        ...keys.map(({ hash, name, role }): [string, Caller] => [hash, { name, role, named: true }]),
+        ...fixed,
+      ]);
+      this.proven.clear();
+    };
+    use([]);
+    named?.watch(use);
   }
 
   /** A wrong key is an error even where none is needed, so that a misconfigured caller finds out. */
-  roleOf({ headers }: Pick<IncomingMessage, 'headers'>): Role {
-    const role = this.find(headers.authorization);
-    if (!role)
-      throw new ProblemError('unauthorized', 'The key is not known. Send Authorization: Bearer KEY.');
-    return role;
-  }
-
-  require(needed: Role, role: Role): void {
-    if (ROLES.indexOf(role) >= ROLES.indexOf(needed)) return;
-    if (role === 'anyone')
+  callerOf({ headers: { authorization } }: Pick<IncomingMessage, 'headers'>): Caller | undefined {
+    if (authorization === undefined) return undefined;
+    const proven = this.proven.get(authorization);
+    if (proven) return proven;
+    const key = /^Bearer +(.+)/i.exec(authorization)?.[1];
+    const caller = key && this.byHash.get(hashOfKey(key));
+    if (!caller)
       throw new ProblemError(
         'unauthorized',
-        `This call needs the ${needed} key, as Authorization: Bearer KEY.`,
+        'The key is not known, or has been revoked. Send Authorization: Bearer KEY.',
       );
-    throw new ProblemError('forbidden', `This call needs the ${needed} key.`);
+    this.proven.set(authorization, caller);
+    return caller;
   }
+
+  roleOf(request: Pick<IncomingMessage, 'headers'>): Role {
+    return this.callerOf(request)?.role ?? 'anyone';
+  }
+}
+
+export function requireAccess(needed: Needed, role: Role): void {
+  if (mayCall(role, needed)) return;
+  const roles = new Intl.ListFormat('en', { type: 'disjunction' }).format(
+    KEY_ROLES.filter((one) => mayCall(one, needed)),
+  );
+  if (role === 'anyone')
+    throw new ProblemError('unauthorized', `This call needs the ${roles} key, as Authorization: Bearer KEY.`);
+  throw new ProblemError('forbidden', `This call needs the ${roles} key, and this key's role is ${role}.`);
+}
+
+/** A request that the guard has let through. */
+export interface Admitted {
+  caller: Caller;
 }
 
 @Injectable()
@@ -59,8 +89,11 @@ export class AccessGuard implements CanActivate {
 
   canActivate(context: ExecutionContext): boolean {
     const places = [context.getHandler(), context.getClass()];
-    const needed = this.reflector.getAllAndOverride<Role | undefined>(Access, places) ?? 'admin';
-    if (needed !== 'anyone') this.keys.require(needed, this.keys.roleOf(context.switchToHttp().getRequest()));
+    const needed = this.reflector.getAllAndOverride<Needed | undefined>(Access, places) ?? { role: 'admin' };
+    if (needed.role === 'anyone') return true;
+    const request = context.switchToHttp().getRequest<IncomingMessage & Partial<Admitted>>();
+    request.caller = this.keys.callerOf(request);
+    requireAccess(needed, request.caller?.role ?? 'anyone');
     return true;
   }
 }

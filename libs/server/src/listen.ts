@@ -1,10 +1,11 @@
 import 'reflect-metadata';
 import type { CheckCounts } from '@dibs/check';
+import type { Storage } from '@dibs/registry';
 import { messageOf, type Runtime, SetupError } from '@dibs/runtime';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { Keys } from './access';
+import { type EnvironmentKeys, Keys } from './access';
 import type { CheckParts } from './checks/checker';
 import type { Probes } from './controllers/probes.controller';
 import { drain } from './drain';
@@ -15,10 +16,11 @@ interface Listening {
   readonly listen: { readonly host: string; readonly port: number };
   /** How long requests are still answered once the service is told to stop. */
   readonly drainMs?: number;
-  readonly keys?: ConstructorParameters<typeof Keys>[0];
+  readonly keys?: EnvironmentKeys;
 }
 
 interface Served extends Partial<Probes> {
+  readonly namedKeys?: Storage['keys'];
   readonly checks?: CheckParts;
   readonly registry?: Parameters<typeof RegistryModule.with>[1];
   /** Other threads listen on the same port. */
@@ -45,7 +47,7 @@ export async function listen(runtime: Runtime, config: Listening, served: Served
     isReady = () => true,
     metrics = () => metricsOf(runtime, checks?.counts),
   } = served;
-  const base = BaseModule.with(runtime, new Keys(config.keys ?? {}), { isReady, metrics });
+  const base = BaseModule.with(runtime, new Keys(config.keys ?? {}, served.namedKeys), { isReady, metrics });
   const own = [checks && ChecksModule.with(base, checks), registry && RegistryModule.with(base, registry)];
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: Service, imports: [base, ...own.filter((one) => one !== undefined)] },

@@ -14,8 +14,10 @@ import { AccessGuard, Keys } from './access';
 import { Checker, type CheckParts } from './checks/checker';
 import { mountChecks } from './checks/front';
 import { allowOrigins } from './checks/origins';
+import { Auditor } from './controllers/auditor';
 import { BackupsController } from './controllers/backups.controller';
 import { EventsController } from './controllers/events.controller';
+import { KeysController } from './controllers/keys.controller';
 import { LayersController } from './controllers/layers.controller';
 import { MigrationController } from './controllers/migration.controller';
 import { OwnersController } from './controllers/owners.controller';
@@ -29,6 +31,7 @@ import { WordRulesController } from './controllers/word-rules.controller';
 import { Writes } from './controllers/writes';
 import { mountPages } from './pages';
 import { ProblemFilter } from './problem';
+import { Health } from './status/health';
 import { MONITOR, type Monitor } from './status/monitor';
 import { validationPipe } from './validation';
 
@@ -90,8 +93,9 @@ export class ChecksModule implements OnApplicationBootstrap {
     MigrationController,
     BackupsController,
     StatusController,
+    KeysController,
   ],
-  providers: [Writes],
+  providers: [Writes, Auditor, Health],
 })
 export class RegistryModule implements OnApplicationBootstrap {
   constructor(@Inject(HttpAdapterHost) private readonly host: HttpAdapterHost) {}

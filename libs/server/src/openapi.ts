@@ -5,12 +5,23 @@ import {
   type ResponseConfig,
   type RouteConfig,
 } from '@asteasolutions/zod-to-openapi';
-import { describeCall, problem, PROBLEM_STATUSES, type Role, type Route, ROUTES } from '@dibs/contract';
+import {
+  describeCall,
+  KEY_ROLES,
+  mayCall,
+  problem,
+  PROBLEM_STATUSES,
+  type Role,
+  type Route,
+  ROUTES,
+} from '@dibs/contract';
 import { z } from 'zod';
 
 const SECURITY: Record<Role, RouteConfig['security']> = {
   anyone: [{}, { serviceKey: [] }],
   service: [{ serviceKey: [] }],
+  viewer: [{ adminKey: [] }],
+  support: [{ adminKey: [] }],
   admin: [{ adminKey: [] }],
 };
 
@@ -26,7 +37,7 @@ const LIMITER_HEADERS = {
 };
 
 function pathOf(route: Route): RouteConfig {
-  const { method, path, summary, role, params, query, headers, body, answer, statuses, problems } =
+  const { method, path, summary, role, orStaff, params, query, headers, body, answer, statuses, problems } =
     describeCall(route);
   const responses: Record<number, ResponseConfig> = {};
   for (const status of statuses)
@@ -42,6 +53,10 @@ function pathOf(route: Route): RouteConfig {
     method: method.toLowerCase() as Lowercase<typeof method>,
     path,
     summary,
+    description:
+      role === 'anyone'
+        ? undefined
+        : `Roles: ${KEY_ROLES.filter((one) => mayCall(one, { role, orStaff })).join(', ')}.`,
     operationId: route
       .toLowerCase()
       .replace(' /v1', '')
@@ -65,7 +80,7 @@ export function openApi(): object {
   for (const route of ROUTES) registry.registerPath(pathOf(route));
   for (const [name, description] of Object.entries({
     serviceKey: 'For your backend. The admin key also does.',
-    adminKey: 'For operators.',
+    adminKey: 'For operators and staff: DIBS_ADMIN_KEY, or a named key.',
   }))
     registry.registerComponent('securitySchemes', name, { type: 'http', scheme: 'bearer', description });
   return new OpenApiGeneratorV31(registry.definitions).generateDocument({

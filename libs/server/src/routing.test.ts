@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { CALLS, describeCall, ROUTES } from '@dibs/contract';
+import { describeCall, ROUTES } from '@dibs/contract';
 import { openApi } from './openapi';
 
 const calls = ROUTES.map(describeCall);
@@ -26,11 +26,9 @@ test("the chart's ingress sends each call to the service that has it", () => {
   );
 });
 
-test('the manual has every call that needs no admin key', () => {
+test("the manual has every call of a backend's", () => {
   const manual = readFileSync('docs/api.md', 'utf8');
-  expect(ROUTES.filter((route) => CALLS[route].role !== 'admin' && !manual.includes(`\`${route}`))).toEqual(
-    [],
-  );
+  expect(ROUTES.filter((route) => !route.includes('/admin/') && !manual.includes(`\`${route}`))).toEqual([]);
 });
 
 test('the description names what its answers share, and says it once', () => {

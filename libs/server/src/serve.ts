@@ -1,4 +1,12 @@
-import { type AnswerOf, describeCall, type InputOf, type Route, type Staff } from '@dibs/contract';
+import {
+  type AnswerOf,
+  type Caller,
+  describeCall,
+  type InputOf,
+  type Route,
+  type Signature,
+  type Staff,
+} from '@dibs/contract';
 import { parseName } from '@dibs/names';
 import { type Call, fingerprintOf } from '@dibs/registry';
 import {
@@ -10,11 +18,13 @@ import {
   Res,
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Access } from './access';
+import { Access, type Admitted } from './access';
+import { ProblemError } from './problem';
 import { requestSchemaOf } from './validation';
 
 /** What a handler is given: the checked request, its reply, and what a write needs to know of its caller. */
-export type In<R extends Route> = InputOf<R> & { readonly reply: FastifyReply; readonly call: Call };
+export type In<R extends Route> = InputOf<R> &
+  Admitted & { readonly reply: FastifyReply; readonly call: Call };
 
 type Handler<R extends Route> = (input: In<R>) => AnswerOf<R> | Promise<AnswerOf<R>>;
 
@@ -29,26 +39,32 @@ const Input = createParamDecorator((_, context) => {
   return { params, query, body, headers };
 });
 
+/** A named key cannot sign as somebody else. */
+function staffOf(caller: Caller, { actor, reason }: Signature): Staff {
+  if (caller.named) return { actor: caller.name, reason };
+  if (actor === undefined)
+    throw new ProblemError('bad_request', 'actor is required, unless the key is a named one.');
+  return { actor, reason };
+}
+
 /**
  * Makes a controller's method the handler of a call. The contract gives its path, role, validation and status, and the
  * compiler holds the method to the call's request and answer.
  */
 export function Serve<R extends Route>(route: R): HandlerDecorator<R> {
-  const { method, path, role, statuses, signed } = describeCall(route);
+  const { method, path, role, orStaff, statuses, signed } = describeCall(route);
   const pattern = path.replace(/\{(\w+)\}/g, ':$1');
 
-  function callOf({
-    params,
-    headers,
-    body = {},
-  }: { params: object; body: unknown } & Pick<InputOf<R>, 'headers'>): Call {
+  function callOf(
+    { params, headers, body = {} }: { params: object; body: unknown } & Pick<InputOf<R>, 'headers'>,
+    caller: Caller,
+  ): Call {
     const { name = '', ownerId } = params as { name?: string; ownerId?: string };
-    const { actor, reason } = body as Staff;
     const key = headers['idempotency-key'];
     // Shards store this fingerprint. It has the parsed body, so that spacing and order do not make another request.
     return {
       request: key && fingerprintOf(key, [pattern, parseName(name).key, ownerId, body]),
-      staff: signed && { actor, reason },
+      staff: signed && staffOf(caller, body as Signature),
     };
   }
 
@@ -59,11 +75,16 @@ export function Serve<R extends Route>(route: R): HandlerDecorator<R> {
       input: InputOf<R>,
       reply: FastifyReply,
     ) {
-      return handler?.call(this, { ...input, reply, call: callOf(input) });
+      const { caller } = reply.request as FastifyRequest & Admitted;
+      return handler?.call(this, { ...input, reply, caller, call: callOf(input, caller) });
     };
     Input({ schema: requestSchemaOf(route) })(controller, name, 0);
     Res({ passthrough: true })(controller, name, 1);
     const mapping = RequestMapping({ method: RequestMethod[method], path: pattern });
-    applyDecorators(mapping, HttpCode(statuses[0] ?? 200), Access(role))(controller, name, descriptor);
+    applyDecorators(mapping, HttpCode(statuses[0] ?? 200), Access({ role, orStaff }))(
+      controller,
+      name,
+      descriptor,
+    );
   };
 }

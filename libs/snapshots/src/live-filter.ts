@@ -43,6 +43,12 @@ export class LiveFilter {
     return this.current;
   }
 
+  /** The newest snapshot, if this node found it bad. */
+  get refused(): number | undefined {
+    const newest = Math.max(...this.considered.keys());
+    return this.considered.get(newest) === false ? newest : undefined;
+  }
+
   /** Goes from the newest snapshot backwards, until one loads or proves needless. */
   async poll(signal: AbortSignal): Promise<void> {
     const versions = await this.snapshots.versions();

@@ -2,7 +2,7 @@ import type { RebuildJob, SnapshotInfo, SnapshotSummary } from '@dibs/contract';
 import { Unavailable } from '@dibs/registry';
 import { messageOf } from '@dibs/runtime';
 import type { Jobs } from '@dibs/runtime/jobs';
-import type { Job, Queue } from 'bullmq';
+import type { Job, JobType, Queue } from 'bullmq';
 import { BadSnapshot, countOf, type Manifest } from './manifest';
 import type { ScanPlan } from './scanner';
 import type { SnapshotStore } from './snapshot-store';
@@ -60,6 +60,19 @@ export class Rebuilds {
     // Other words would name BullMQ's own keys.
     const job = /^\d+$/.test(id) ? await this.within(this.queue.getJob(id)) : undefined;
     return job && describe(job);
+  }
+
+  /** Those that run or wait, or else the last that ended. */
+  async current(): Promise<RebuildJob[]> {
+    // A job can be removed while the list is read.
+    const newest = async (count: number, ...states: JobType[]): Promise<Job<RebuildRequest>[]> =>
+      (await this.within(this.queue.getJobs(states, 0, count - 1))).filter(Boolean);
+    const open = await newest(WAITING_MAX, 'active', 'waiting');
+    if (open.length > 0) return open.map(describe);
+    return (await newest(1, 'completed', 'failed'))
+      .sort((a, b) => (b.finishedOn ?? 0) - (a.finishedOn ?? 0))
+      .slice(0, 1)
+      .map(describe);
   }
 
   async list(): Promise<SnapshotInfo[]> {

@@ -96,6 +96,20 @@ export const STEPS: readonly ((sql: Dialect) => string[])[] = [
     `REPLACE INTO log_readers (name, holder, lease_until_us, next_offset, beat, beat_at_us)
     SELECT 'feed', '', 0, next_offset, beat, beat_at_us FROM log_readers WHERE name = 'events'`,
   ],
+  (sql) => [
+    emptyDocument('keys'),
+    ...sql.createTable(
+      'audit',
+      `id ${sql.text(64)} NOT NULL PRIMARY KEY, at_us BIGINT NOT NULL, actor ${sql.text(128)} NOT NULL, is_done SMALLINT NOT NULL,
+      is_restored SMALLINT NOT NULL, facts TEXT NOT NULL, owner_id ${sql.text(128)}, former_owner_id ${sql.text(128)}, personal MEDIUMTEXT`,
+      {
+        audit_by_time: 'at_us, id',
+        audit_by_actor: 'actor, at_us, id',
+        audit_by_owner: 'owner_id',
+        audit_by_former_owner: 'former_owner_id',
+      },
+    ),
+  ],
 ];
 
 export const SCHEMA_VERSION = STEPS.length;

@@ -1,9 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PHASES, type RuleList, ruleList, type StoredRule, storedRule } from '@dibs/contract';
+import {
+  PHASES,
+  type RuleList,
+  ruleList,
+  type StoredKey,
+  storedKey,
+  type StoredRule,
+  storedRule,
+} from '@dibs/contract';
 import type { KeyKind } from '@dibs/names';
 import { type PhaseState, type Storage, Unavailable } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
 import { z } from 'zod';
+import { AuditTable } from './catalog/audit';
 import { type Catalog, setUpShards } from './catalog/catalog';
 import { DOCUMENT_POLL_MS, Documents } from './catalog/documents';
 import { StoredListParts } from './catalog/list-parts';
@@ -73,6 +82,8 @@ export async function openStorage(
     wordRules: documents.open<StoredRule[]>('rules', z.array(storedRule).default([])),
     ruleLists: documents.open<RuleList[]>('lists', z.array(ruleList).default([])),
     listParts: new StoredListParts(first),
+    keys: documents.open<StoredKey[]>('keys', z.array(storedKey).default([])),
+    audit: new AuditTable(first),
     restoredSalt,
     restoreTarget: new WholeShards(store, catalog),
     verifications: new VerificationLog(first),

@@ -17,6 +17,8 @@ import {
   text,
 } from '../fields';
 import { nameState, WRITE_KINDS } from '../records';
+import { auditEntry } from './audit';
+import { storedKey } from './keys';
 import { ruleList, storedRule } from './word-rules';
 
 /** The size of the column. 0.1.0 stored some names that are longer than any name may be. */
@@ -60,6 +62,7 @@ const head = model('ExportHead', {
   salt: text,
   rules: z.array(storedRule),
   lists: z.array(ruleList).optional(),
+  keys: z.array(storedKey).optional(),
   migrating: z.literal(true).optional().describe('The registry does not have every name yet.'),
   sinceUs: z.int().describe('Pass it on with each page.'),
 });
@@ -81,6 +84,10 @@ const restoreStep = { answer: restored, problems: ['not_restoring'] } as const;
 
 export const BACKUP_CALLS = calls('register-api', 'admin', {
   'GET /v1/admin/export': { summary: "An export's first line", answer: head },
+  'GET /v1/admin/keying': {
+    summary: 'What the ids are made with, for an import or a verify',
+    answer: model('Keying', { keyVersion: z.int(), salt: text }),
+  },
   'GET /v1/admin/export/rows': {
     summary: 'A page of an export',
     query: z.object({
@@ -103,12 +110,13 @@ export const BACKUP_CALLS = calls('register-api', 'admin', {
     body: exportKey.extend({
       rows: batchOf(named('ExportEntry', fields({ table, row: exportedRow }))),
       rules,
+      audit: batchOf(auditEntry).default([]),
     }),
   },
   'POST /v1/admin/restore/finish': {
     ...restoreStep,
     summary: 'End a restore',
-    body: exportKey.extend({ rules, migrating: flag.default(false) }),
+    body: exportKey.extend({ rules, migrating: flag.default(false), keys: batchOf(storedKey).default([]) }),
   },
   'POST /v1/admin/restore/abort': {
     summary: 'Delete a part of an unfinished restore. Repeat it until it is done',

@@ -60,6 +60,7 @@ const explanation = model('Explanation', {
 });
 export type Explanation = Shape<typeof explanation>;
 
+const withKey = { role: 'service', orStaff: 'viewer' } as const;
 const checking = { problems: ['challenge_required', 'rate_limited'] } as const;
 
 export const CHECK_CALLS = calls('check-api', 'service', {
@@ -68,7 +69,7 @@ export const CHECK_CALLS = calls('check-api', 'service', {
     summary: 'Say whether a name is free',
     role: 'anyone',
     // Without a key, these would tell anyone who owns a name.
-    roleFor: { ownerId: 'service', token: 'service' },
+    accessFor: { ownerId: withKey, token: withKey },
     crossOrigin: true,
     query: z.object({
       username: text,
@@ -80,6 +81,7 @@ export const CHECK_CALLS = calls('check-api', 'service', {
   },
   'POST /v1/check': {
     ...checking,
+    ...withKey,
     summary: 'Check many names',
     body: fields({ usernames }),
     answer: model('BatchResults', { results: z.array(batchResult) }),
@@ -92,7 +94,7 @@ export const CHECK_CALLS = calls('check-api', 'service', {
   },
   'GET /v1/admin/explain': {
     summary: 'What each layer says of a name',
-    role: 'admin',
+    role: 'viewer',
     query: z.object({ username: text }),
     answer: explanation,
   },

@@ -73,7 +73,7 @@ export const MIGRATION_CALLS = calls('register-api', 'admin', {
     body: fields({ accounts: batchOf(account), dryRun: flag.default(false) }),
     answer: model('ImportResults', { results: z.array(importResult) }),
   },
-  'GET /v1/admin/migration': { ...step, summary: 'The phase, and the last verifications' },
+  'GET /v1/admin/migration': { ...step, summary: 'The phase, and the last verifications', role: 'viewer' },
   'POST /v1/admin/migration/begin': { ...step, summary: 'Begin a migration' },
   'POST /v1/admin/migration/finish': { ...step, summary: 'Finish a migration', problems: ['not_verified'] },
   'POST /v1/admin/verifications': {

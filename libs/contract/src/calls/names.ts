@@ -2,7 +2,19 @@
 // the order and defaults of a body's fields are stored formats. A new field goes last, and has no default.
 import { z } from 'zod';
 import { calls } from '../call';
-import { fields, flag, idCursor, model, nextPage, ownerId, type Shape, text, time, token } from '../fields';
+import {
+  fields,
+  flag,
+  idCursor,
+  model,
+  nextPage,
+  ownerId,
+  reason,
+  type Shape,
+  text,
+  time,
+  token,
+} from '../fields';
 import { REASONS } from '../problems';
 import { nameRecord } from '../records';
 
@@ -16,9 +28,13 @@ const ttlSeconds = z
   .min(1)
   .describe('At most DIBS_RESERVATION_TTL_MAX.');
 const reserved = fields({ username: text, token });
-const listing = { answer: model('OwnedNames', { usernames: z.array(nameRecord), next: nextPage }) };
+const listing = {
+  orStaff: 'viewer',
+  answer: model('OwnedNames', { usernames: z.array(nameRecord), next: nextPage }),
+} as const;
 const erasing = {
   ...write,
+  orStaff: 'support',
   answer: model('Erased', { erased: z.int() }),
   problems: ['locked'],
 } as const;
@@ -30,7 +46,12 @@ export const NAME_CALLS = calls('register-api', 'service', {
     body: fields({ username: text, ownerId, reclaim: flag.default(false), grant: text.optional() }),
     problems: [...REASONS, 'locked', 'invalid_grant'],
   },
-  'GET /v1/usernames/{name}': { summary: 'Look a name up', answer: nameRecord, problems: ['gone'] },
+  'GET /v1/usernames/{name}': {
+    summary: 'Look a name up',
+    orStaff: 'viewer',
+    answer: nameRecord,
+    problems: ['gone'],
+  },
   'POST /v1/usernames/{name}/rename': {
     ...write,
     summary: 'Rename',
@@ -80,6 +101,9 @@ export const NAME_CALLS = calls('register-api', 'service', {
   'POST /v1/owners/erase': {
     ...erasing,
     summary: 'Erase an owner, with the id in the body',
-    body: fields({ ownerId }),
+    body: fields({
+      ownerId,
+      reason: reason.optional().describe('For the audit log, which keeps it: name a ticket, not the person.'),
+    }),
   },
 });

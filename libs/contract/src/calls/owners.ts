@@ -63,6 +63,7 @@ export const OWNER_CALLS = calls('register-api', 'service', {
   },
   'POST /v1/resolve': {
     summary: 'Find the current names of many names and owners',
+    orStaff: 'viewer',
     body: fields({
       usernames: z.array(text, 'must be an array of strings').default([]),
       ownerIds: z.array(ownerId, 'must be an array of strings').default([]),

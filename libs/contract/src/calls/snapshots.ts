@@ -15,7 +15,7 @@ export const snapshotInfo = z.union([summary, model('RefusedSnapshot', { version
 export type SnapshotInfo = Shape<typeof snapshotInfo>;
 
 const job = z.object({ id: text, full: z.boolean(), progress: z.number() });
-const rebuildJob = z.union([
+export const rebuildJob = z.union([
   named('WaitingRebuild', job.extend({ state: z.literal('waiting') })),
   named('RunningRebuild', job.extend({ state: z.literal('running') })),
   named('DoneRebuild', job.extend({ state: z.literal('done'), snapshot: summary })),
@@ -26,6 +26,7 @@ export type RebuildJob = Shape<typeof rebuildJob>;
 export const SNAPSHOT_CALLS = calls('register-api', 'admin', {
   'GET /v1/admin/snapshots': {
     summary: 'List the snapshots',
+    role: 'viewer',
     answer: model('Snapshots', { snapshots: z.array(snapshotInfo) }),
   },
   'POST /v1/admin/snapshots': {
@@ -35,5 +36,5 @@ export const SNAPSHOT_CALLS = calls('register-api', 'admin', {
     statuses: [202],
     problems: ['embedded'],
   },
-  'GET /v1/admin/snapshots/jobs/{id}': { summary: 'Follow a rebuild', answer: rebuildJob },
+  'GET /v1/admin/snapshots/jobs/{id}': { summary: 'Follow a rebuild', role: 'viewer', answer: rebuildJob },
 });

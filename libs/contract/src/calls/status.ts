@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { calls } from '../call';
-import { model, named, nameId, type Shape, text } from '../fields';
+import { model, named, nameId, type Shape, text, time } from '../fields';
 import { LAYERS } from './checks';
 import { migrationStatus } from './migration';
-import { snapshotInfo } from './snapshots';
+import { rebuildJob, snapshotInfo } from './snapshots';
 
 /** Stands for a part that did not answer. */
 const failed = model('Failed', { error: text });
@@ -47,6 +47,7 @@ const checksStatus = model('ChecksStatus', {
     .array(model('LatencyBucket', { upToMs: z.number().nullable(), count: z.int() }))
     .describe('Of single checks. Each bucket includes those before it, and the last has no bound.'),
   totalMs: z.number(),
+  failed: z.int().optional().describe('Names that got no answer.'),
 });
 export type ChecksStatus = Shape<typeof checksStatus>;
 
@@ -60,12 +61,40 @@ export type Contested = Shape<typeof contested>;
 const nodeStatus = model('NodeStatus', {
   service: text,
   name: text,
+  upMs: z.int().optional(),
+  refusedSnapshot: z.int().optional().describe('The newest, if this node found it bad.'),
+  registrations: z.object({ all: z.int(), duplicates: z.int() }).optional(),
   settings: z.record(text, text).optional().describe('Those that every service must have alike.'),
   filter: filterStatus.optional(),
   checks: checksStatus.optional(),
   contested: z.array(contested).optional(),
 });
 export type NodeStatus = Shape<typeof nodeStatus>;
+
+const lostNode = model('LostNode', { service: text, name: text, silentMs: z.int() });
+/** It stopped reporting without having been told to stop, and no other has started in its place. */
+export type LostNode = Shape<typeof lostNode>;
+
+const healthProblem = model('HealthProblem', {
+  code: text,
+  severity: z.enum(['critical', 'warning', 'notice']),
+  message: text.describe('In the language of the request.'),
+});
+export type HealthProblem = Shape<typeof healthProblem>;
+
+const sample = model('Sample', {
+  at: time,
+  byLayer: z.record(z.enum(LAYERS), z.number()).describe('Names a second, like the next three.'),
+  failed: z.number(),
+  registrations: z.number(),
+  duplicates: z.number(),
+  p50Ms: z.number().nullable().describe("Its bucket's upper bound. Null if there was no single check."),
+  p99Ms: z.number().nullable(),
+  filterLagMs: z.int().nullable().describe('The worst. Null if none is known.'),
+  eventLagMs: z.int().nullable(),
+});
+/** A few seconds of the whole registry. */
+export type Sample = Shape<typeof sample>;
 
 const reshardStatus = model('ReshardStatus', {
   direction: z.enum(['forward', 'rollback']),
@@ -78,6 +107,16 @@ export type ReshardStatus = Shape<typeof reshardStatus>;
 const status = model('Status', {
   mode: z.enum(['embedded', 'cluster']),
   registryId: text,
+  nameKey: text,
+  problems: z.array(healthProblem).describe('The gravest first. Empty when all is well.'),
+  cache: z.union([z.literal('ok'), failed]).optional(),
+  disk: z.union([z.literal('ok'), failed]).optional(),
+  stuckRenames: z.union([z.int(), failed]).optional(),
+  rebuilds: z
+    .union([z.array(rebuildJob), failed])
+    .optional()
+    .describe('Those that wait or run, or else the last.'),
+  lostNodes: z.array(lostNode).optional(),
   shards: z.array(
     z.union([
       named('FailedShard', shard.extend(failed.shape)),
@@ -94,6 +133,10 @@ const status = model('Status', {
 });
 export type Status = Shape<typeof status>;
 
-export const STATUS_CALLS = calls('register-api', 'admin', {
+export const STATUS_CALLS = calls('register-api', 'viewer', {
+  'GET /v1/admin/status/samples': {
+    summary: 'The last ten minutes, oldest first',
+    answer: model('Samples', { samples: z.array(sample) }),
+  },
   'GET /v1/admin/status': { summary: 'How the registry is', answer: status },
 });

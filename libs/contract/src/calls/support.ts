@@ -1,7 +1,18 @@
 // The support desk. Each write is signed with an actor and a reason, which the name's history keeps.
 import { z } from 'zod';
 import { calls } from '../call';
-import { fields, flag, label, model, named, numberCursor, ownerId, type Shape, text } from '../fields';
+import {
+  fields,
+  flag,
+  label,
+  model,
+  named,
+  numberCursor,
+  ownerId,
+  reason,
+  type Shape,
+  text,
+} from '../fields';
 import { REASONS } from '../problems';
 import { historyEntry, nameRecord } from '../records';
 import { reservation } from './names';
@@ -10,8 +21,16 @@ const DAY_SECONDS = 86_400;
 const GRANT_MAX = 90 * DAY_SECONDS;
 const grantSeconds = z.int(`must be a whole number from 1 to ${GRANT_MAX}`).min(1).max(GRANT_MAX);
 
-const signed = fields({ actor: label(128), reason: label(500) });
-export type Staff = Shape<typeof signed>;
+const signed = fields({
+  actor: label(128).optional().describe('Required with DIBS_ADMIN_KEY. A named key is its own actor.'),
+  reason,
+});
+export type Signature = Shape<typeof signed>;
+/** Who made a write at the desk, and why. */
+export interface Staff {
+  readonly actor: string;
+  readonly reason: string;
+}
 
 const granted = named(
   'Grant',
@@ -27,9 +46,10 @@ export type History = Shape<typeof history>;
 
 const write = { keyed: true, signed: true, answer: nameRecord } as const;
 
-export const SUPPORT_CALLS = calls('register-api', 'admin', {
+export const SUPPORT_CALLS = calls('register-api', 'support', {
   'GET /v1/admin/usernames/{name}/history': {
     summary: "A name's versions",
+    role: 'viewer',
     query: z.object({ before: numberCursor.optional() }),
     answer: history,
   },

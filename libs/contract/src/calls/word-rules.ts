@@ -8,6 +8,7 @@ import {
   named,
   nextPage,
   ownerId,
+  reason,
   type Shape,
   text,
   time,
@@ -75,6 +76,7 @@ export type RulePreview = Shape<typeof rulePreview>;
 export const WORD_RULE_CALLS = calls('register-api', 'admin', {
   'GET /v1/admin/rules': {
     summary: 'List the word rules, and the lists of them',
+    role: 'viewer',
     answer: model('StoredRules', { rules: z.array(storedRule), lists: z.array(listSummary) }),
   },
   'POST /v1/admin/rules': {
@@ -86,14 +88,19 @@ export const WORD_RULE_CALLS = calls('register-api', 'admin', {
     statuses: [201, 200],
     problems: ['too_many_rules'],
   },
-  'DELETE /v1/admin/rules/{kind}/{pattern}': { summary: 'Remove a word rule', statuses: [204] },
+  'DELETE /v1/admin/rules/{kind}/{pattern}': {
+    summary: 'Remove a word rule',
+    query: z.object({ reason: reason.optional() }),
+    statuses: [204],
+  },
   'POST /v1/admin/rules/preview': {
     summary: 'Try a word rule',
+    role: 'viewer',
     body: wordRule.extend({ usernames: usernames.default([]), after: idCursor }),
     answer: rulePreview,
   },
 
-  'GET /v1/admin/lists/{kind}/{list}': { summary: 'Read a list of rules', answer: ruleList },
+  'GET /v1/admin/lists/{kind}/{list}': { summary: 'Read a list of rules', role: 'viewer', answer: ruleList },
   'PUT /v1/admin/lists/{kind}/{list}': {
     summary: 'Load a list of rules, or replace it',
     body: fields({

@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import {
+  type AuditEntry,
+  auditEntry,
   type ExportedRow,
   exportedRow,
   exportedRule,
   exportSalt,
   ruleList,
+  storedKey,
   type Table,
 } from '@dibs/contract';
 import { idOfName, idToHex, keyKindOf, parseName, patternFault } from '@dibs/names';
@@ -25,15 +28,15 @@ const headLine = z.object({
       ),
     )
     .default([]),
+  keys: z.array(storedKey).default([]),
   migrating: z.boolean().optional(),
 });
 const pastLine = z.strictObject({ past: exportedRow });
+const auditLine = z.strictObject({ audit: auditEntry });
 const lastLine = z.strictObject({ rows: z.int() });
 
-export interface ExportEntry {
-  readonly table: Table;
-  readonly row: ExportedRow;
-}
+export type ExportEntry =
+  { readonly table: Table; readonly row: ExportedRow } | { readonly audit: AuditEntry };
 
 /** What a whole, sound export says of itself. */
 export interface ExportSummary extends z.infer<typeof headLine> {
@@ -47,7 +50,7 @@ export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<
   const digest = createHash('sha256');
   let head: z.infer<typeof headLine> | undefined;
   let expected: number | undefined;
-  let [number, rows, previous] = [0, 0, ''];
+  let [number, rows, audited, previous] = [0, 0, 0, ''];
 
   const damaged = (fault: string): Error => new Error(`the export is cut off or changed: ${fault}`);
   function parse<T>(schema: z.ZodType<T>, json: unknown): T {
@@ -81,6 +84,9 @@ export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<
       head = parse(headLine, json);
     } else if ('rows' in json) {
       expected = parse(lastLine, json).rows;
+    } else if ('audit' in json) {
+      audited++;
+      yield parse(auditLine, json);
     } else {
       const row = 'past' in json ? parse(pastLine, json).past : parse(exportedRow, json);
       if (row.username !== null && idToHex(idOfName(head, parseName(row.username))) !== row.nameId)
@@ -89,9 +95,9 @@ export async function* readExport(lines: AsyncIterable<string>): AsyncGenerator<
       yield { table: 'past' in json ? 'history' : 'names', row };
     }
   }
-  if (!head || rows !== expected)
+  if (!head || rows + audited !== expected)
     throw damaged(
-      `it has ${rows} rows, and ${expected === undefined ? 'no last line' : `should have ${expected}`}`,
+      `it has ${rows + audited} rows, and ${expected === undefined ? 'no last line' : `should have ${expected}`}`,
     );
   return { ...head, rows, exportId: digest.digest('hex') };
 }

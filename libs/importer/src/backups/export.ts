@@ -1,5 +1,5 @@
 import { type DibsAdmin, shareBefore } from '@dibs/client';
-import type { ExportedRow, ExportPage } from '@dibs/contract';
+import type { AuditPage, ExportedRow, ExportPage } from '@dibs/contract';
 import { isRecentRename } from '@dibs/registry';
 import type { Show } from '../job';
 import { EXPORT_MARK } from '../sources/open';
@@ -7,10 +7,10 @@ import { type ExportedName, RecentRenames } from './recent-renames';
 
 export const FORMAT_VERSION = 1;
 
-type ExportCalls = Pick<DibsAdmin, 'exportHead' | 'exportPage'>;
+type ExportCalls = Pick<DibsAdmin, 'exportHead' | 'exportPage' | 'audit'>;
 
 export async function* exportPages(
-  client: ExportCalls,
+  client: Pick<ExportCalls, 'exportPage'>,
   ...[table, after, within]: Parameters<ExportCalls['exportPage']>
 ): AsyncIterable<ExportPage & { share: number }> {
   let asked = client.exportPage(table, after, within);
@@ -23,7 +23,7 @@ export async function* exportPages(
 }
 
 /**
- * JSON Lines: a head, each name followed by its past versions as `{"past": …}`, and a count, so that a cut-off file
+ * JSON Lines: a head, each name followed by its past versions as `{"past": …}`, the audit log as `{"audit": …}`, and a count, so that a cut-off file
  * shows. It has every write that was acknowledged before it began, and each rename whole or not at all.
  */
 export async function* exportLines(client: ExportCalls, show: Show): AsyncIterable<string> {
@@ -51,6 +51,11 @@ export async function* exportLines(client: ExportCalls, show: Show): AsyncIterab
     for (const names of recent.whole()) yield names.map(linesOf).join('');
   } finally {
     recent.close();
+  }
+  for (let page: AuditPage | undefined; !page || page.next;) {
+    page = await client.audit({ after: page?.next });
+    count += page.entries.length;
+    yield page.entries.map((audit) => `${JSON.stringify({ audit })}\n`).join('');
   }
   yield `${JSON.stringify({ rows: count })}\n`;
 }

@@ -28,7 +28,7 @@ export async function restore(
   { client, show, dryRun }: RestoreJob,
 ): Promise<Restored> {
   show(0, 'checking the export');
-  const { salt, keyVersion, exportId, rules, lists, migrating, rows } = await summaryOf(open());
+  const { salt, keyVersion, exportId, rules, lists, keys, migrating, rows } = await summaryOf(open());
   if (dryRun) return { rows, restored: 0, alreadyThere: 0 };
   const key = { salt, exportId };
   if ((await client.restore('begin', { ...key, keyVersion })).done)
@@ -40,16 +40,20 @@ export async function restore(
   }
   let restored = 0;
   const load = async (batch: ExportEntry[]): Promise<void> => {
-    const answer = await client.restore('rows', { ...key, rows: batch });
+    const [names, audit] = [
+      batch.filter((entry) => 'row' in entry),
+      batch.flatMap((entry) => ('audit' in entry ? entry.audit : [])),
+    ];
+    const answer = await client.restore('rows', { ...key, rows: names, audit });
     restored += answer.restored;
-    show(shareBefore(batch[0]?.row.nameId ?? ''), 'restoring');
+    show(names[0] ? shareBefore(names[0].row.nameId) : 1, 'restoring');
   };
   try {
     await pMap(inRequests(entries()), load, { concurrency: BATCHES_AT_ONCE });
     for await (const batch of inRequests(rules))
       await client.restore('rows', { ...key, rows: [], rules: batch });
     for (const list of lists) await client.importRules(list);
-    await client.restore('finish', { ...key, migrating });
+    await client.restore('finish', { ...key, migrating, keys });
   } catch (cause) {
     const remedy = 'Import the same export again to go on, or discard it with "dibs restore abort".';
     throw new Error(`the restore stopped halfway: ${(cause as Error).message}\n${remedy}`, { cause });

@@ -2,7 +2,7 @@
 // from after. Each page therefore says what its recent renames need of other names, and the reader leaves out a
 // rename of which it has only one half.
 import type { ExportHead, ExportPage, InputOf, RenameHalf } from '@dibs/contract';
-import { idFromHex, idToHex, type NameId } from '@dibs/names';
+import { idFromHex, idToHex, type Keying, type NameId } from '@dibs/names';
 import pMap from 'p-map';
 import type { Ledger } from '../ledger';
 import { readSettled } from '../ownership/pending';
@@ -20,19 +20,27 @@ export function isRecentRename(row: Pick<Row, 'lastWrite' | 'version'>, sinceUs:
 
 export class Exporter {
   constructor(
-    private readonly storage: Pick<Storage, 'salt' | 'keyVersion' | 'phase' | 'wordRules' | 'ruleLists'>,
+    private readonly storage: Pick<
+      Storage,
+      'salt' | 'keyVersion' | 'phase' | 'wordRules' | 'ruleLists' | 'keys'
+    >,
     private readonly ledger: Ledger,
   ) {}
+
+  keying(): Keying {
+    return { keyVersion: this.storage.keyVersion, salt: this.storage.salt };
+  }
 
   async head(): Promise<ExportHead> {
     const { mode } = await this.storage.phase.read();
     refuseWhileRestoring(mode);
     const lists = await this.storage.ruleLists.read();
+    const keys = await this.storage.keys.read();
     return {
-      keyVersion: this.storage.keyVersion,
-      salt: this.storage.salt,
+      ...this.keying(),
       rules: await this.storage.wordRules.read(),
       lists: lists.length > 0 ? lists : undefined,
+      keys: keys.length > 0 ? keys : undefined,
       migrating: mode === 'migrating' || undefined,
       // Every version that commits from now on, on any shard, is at least this.
       sinceUs: (await this.ledger.store.earliestNowUs()) - 2 * VERSION_AGE_MAX_US,

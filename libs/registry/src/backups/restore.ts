@@ -1,6 +1,7 @@
 import type { ExportKey, InputOf } from '@dibs/contract';
 import { newSalt } from '@dibs/names';
 import type { Ledger } from '../ledger';
+import { NamedKeys } from '../named-keys';
 import type { PhaseState } from '../phase';
 import type { Storage } from '../storage';
 import { Unavailable } from '../store';
@@ -48,6 +49,7 @@ export class Restore {
   async load({
     rows,
     rules,
+    audit,
     ...key
   }: InputOf<'POST /v1/admin/restore/rows'>['body']): Promise<number | undefined> {
     await this.storage.pace();
@@ -55,14 +57,21 @@ export class Restore {
     if (key.salt !== this.storage.salt)
       throw new Unavailable("this node does not have the export's salt yet");
     if (rules.length > 0) await this.wordRules.restore(rules);
+    if (audit.length > 0) await this.storage.audit.restore(audit);
     const stored = rows.map(({ table, row }) => this.ledger.load(table, rowOfExported(row)));
     return (await Promise.all(stored)).filter(Boolean).length;
   }
 
   /** False unless this export was being restored. */
-  async finish({ migrating, ...last }: InputOf<'POST /v1/admin/restore/finish'>['body']): Promise<boolean> {
+  async finish({
+    migrating,
+    keys,
+    ...last
+  }: InputOf<'POST /v1/admin/restore/finish'>['body']): Promise<boolean> {
     const { exportId } = last;
-    await this.load({ ...last, rows: [] });
+    // The keys come last, so that a restore which is aborted leaves none.
+    if ((await this.load({ ...last, rows: [], audit: [] })) !== undefined)
+      await new NamedKeys(this.storage).restore(keys);
     return this.end((now, sinceUs) =>
       isLoading(now, last)
         ? [true, { mode: migrating ? 'migrating' : 'normal', sinceUs, exportId }]
@@ -80,6 +89,7 @@ export class Restore {
     });
     if (nextSalt === undefined) return true;
     if (nextSalt === this.storage.salt) {
+      await this.storage.audit.forgetRestored();
       return this.end((now, sinceUs) =>
         now.nextSalt === nextSalt ? [true, { mode: 'normal', sinceUs }] : [false],
       );

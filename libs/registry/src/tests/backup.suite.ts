@@ -22,6 +22,7 @@ export function backupContract(world: World, numRuns: number) {
       phase: { read: async () => ({ mode }) },
       wordRules: { read: async () => [] },
       ruleLists: { read: async () => [] },
+      keys: { read: async () => [] },
     };
     return new Exporter(
       { salt: world.salt, keyVersion: 1, ...documents },

@@ -1,9 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import { type Availability, type CheckCounts, type Limiter, suggest, type Verdict } from '@dibs/check';
-import { type AnswerOf, CALLS, type CheckResult, type Layer, type Role } from '@dibs/contract';
+import {
+  type AnswerOf,
+  type BatchResult,
+  CALLS,
+  type CheckResult,
+  type Layer,
+  type Role,
+} from '@dibs/contract';
 import type { Policy } from '@dibs/names';
 import { Unavailable } from '@dibs/registry';
-import type { Keys } from '../access';
+import { type Keys, requireAccess } from '../access';
 import { ProblemError } from '../problem';
 import { turnWithRoom } from '../turns';
 import { languageOf, parse } from '../validation';
@@ -19,7 +26,7 @@ export interface CheckParts {
 
 const ONE = CALLS['GET /v1/check'];
 const MANY = CALLS['POST /v1/check'];
-const ROLE_FOR_FIELD = Object.entries(ONE.roleFor);
+const ACCESS_FOR_FIELD = Object.entries(ONE.accessFor);
 
 const DENIALS = {
   challenge_required: { en: 'Solve the challenge to go on checking names.', zh: '请先完成验证，再继续查询' },
@@ -43,8 +50,7 @@ export class Checker {
     const beganAt = performance.now();
     const role = this.keys.roleOf(request);
     const query = parse(ONE.query, fields);
-    this.keys.require(ONE.role, role);
-    for (const [field, needed] of ROLE_FOR_FIELD) if (field in query) this.keys.require(needed, role);
+    for (const [field, needed] of ACCESS_FOR_FIELD) if (field in query) requireAccess(needed, role);
     const review = this.admit(request, role, 1);
     if (review) await review;
 
@@ -66,7 +72,7 @@ export class Checker {
 
   async many(request: IncomingMessage, body: unknown): Promise<AnswerOf<'POST /v1/check'>> {
     const role = this.keys.roleOf(request);
-    this.keys.require(MANY.role, role);
+    requireAccess(MANY, role);
     const { usernames } = parse(MANY.body, body);
     await this.admit(request, role, usernames.length);
     await turnWithRoom(usernames.length);
@@ -74,10 +80,19 @@ export class Checker {
     return {
       results: verdicts.map((verdict, index) =>
         verdict instanceof Unavailable
-          ? { username: usernames[index] ?? '', error: 'unavailable' }
+          ? this.unanswered(usernames[index] ?? '')
           : this.resultOf(request, verdict),
       ),
     };
+  }
+
+  countFailure(): void {
+    this.parts.counts.failed.inc();
+  }
+
+  private unanswered(username: string): BatchResult {
+    this.countFailure();
+    return { username, error: 'unavailable' };
   }
 
   private resultOf(

@@ -42,6 +42,7 @@ export function mountChecks(
     } catch (error) {
       const requestId = requestIdOf(request);
       const { status, headers, body } = problems.problemOf(error, requestId);
+      if (status >= 500) checker.countFailure();
       send(
         response,
         status,

@@ -4,6 +4,7 @@ import { Access } from '../access';
 import { ProblemError } from '../problem';
 
 export interface Probes {
+  /** False while the service starts. It throws `Unavailable` for any other cause. */
   readonly isReady: () => boolean | Promise<boolean>;
   readonly metrics: () => Promise<string>;
 }
@@ -11,7 +12,7 @@ export interface Probes {
 export const PROBES = Symbol('Probes');
 
 @Controller()
-@Access('anyone')
+@Access({ role: 'anyone' })
 export class ProbesController {
   constructor(@Inject(PROBES) private readonly probes: Probes) {}
 

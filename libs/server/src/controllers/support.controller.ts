@@ -1,17 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import type { Grant, History, NameRecord, Route } from '@dibs/contract';
-import { historyEntryOf, PAGE_MAX, Registry, reservationOf } from '@dibs/registry';
+import { idToHex } from '@dibs/names';
+import {
+  type Act,
+  type Call,
+  historyEntryOf,
+  type Outcome,
+  PAGE_MAX,
+  Registry,
+  reservationOf,
+} from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import { type In, Serve } from '../serve';
+import { Auditor } from './auditor';
 import { Writes } from './writes';
 
+const NAME_KEPT_MAX = 255;
+
 type Desk<Action extends string> = In<Route & `POST /v1/admin/usernames/{name}/${Action}`>;
+type AnyDesk = Omit<Desk<'lock'>, 'body'>;
+type Facts = Pick<Act, 'action' | 'ownerId' | 'to' | 'detail'>;
 
 @Controller()
 export class SupportController {
   constructor(
     @Inject(Registry) private readonly registry: Registry,
     @Inject(Writes) private readonly writes: Writes,
+    @Inject(Auditor) private readonly auditor: Auditor,
   ) {}
 
   @Serve('GET /v1/admin/usernames/{name}/history')
@@ -21,50 +36,80 @@ export class SupportController {
   }
 
   @Serve('POST /v1/admin/usernames/{name}/grant')
-  async grant({
-    params,
-    body: { ownerId, ttlSeconds },
-    headers,
-    call,
-    reply,
-  }: Desk<'grant'>): Promise<Grant> {
+  grant(request: Desk<'grant'>): Promise<Grant> {
+    const { params, body, headers, call, reply } = request;
+    const { ownerId, ttlSeconds } = body;
     const grant = this.registry.grantToken(params.name, headers['idempotency-key'] ?? randomUUID());
-    const write = this.registry.grant(params.name, ownerId, ttlSeconds * 1e6, grant, call);
-    return { ...reservationOf(await this.writes.row('grant', reply, write)), ownerId, grant };
+    return this.audited(request, { action: 'grant', ownerId }, async () => {
+      const write = this.registry.grant(params.name, ownerId, ttlSeconds * 1e6, grant, call);
+      return { ...reservationOf(await this.writes.row('grant', reply, write)), ownerId, grant };
+    });
   }
 
   @Serve('POST /v1/admin/usernames/{name}/assign')
-  assign({ params, body, call, reply }: Desk<'assign'>): Promise<NameRecord> {
-    const claim = { ownerId: body.ownerId, reclaim: true };
-    return this.writes.record('assign', reply, this.registry.register(params.name, claim, call));
+  assign(request: Desk<'assign'>): Promise<NameRecord> {
+    const { ownerId } = request.body;
+    return this.write(request, { action: 'assign', ownerId }, (name, call) =>
+      this.registry.register(name, { ownerId, reclaim: true }, call),
+    );
   }
 
   @Serve('POST /v1/admin/usernames/{name}/rename')
-  rename({ params, body, call, reply }: Desk<'rename'>): Promise<NameRecord> {
-    return this.writes.record(
-      'rename',
-      reply,
-      this.registry.rename(params.name, body.to, body.ownerId, call),
+  rename(request: Desk<'rename'>): Promise<NameRecord> {
+    const { ownerId, to } = request.body;
+    return this.write(request, { action: 'rename', ownerId, to: to.slice(0, NAME_KEPT_MAX) }, (name, call) =>
+      this.registry.rename(name, to, ownerId, call),
     );
   }
 
   @Serve('POST /v1/admin/usernames/{name}/release')
-  release({ params, body, call, reply }: Desk<'release'>): Promise<NameRecord> {
-    return this.writes.record('release', reply, this.registry.release(params.name, body, call));
+  release(request: Desk<'release'>): Promise<NameRecord> {
+    const detail = request.body.hold ? undefined : 'no hold';
+    return this.write(request, { action: 'release', detail }, (name, call) =>
+      this.registry.release(name, request.body, call),
+    );
   }
 
   @Serve('POST /v1/admin/usernames/{name}/transfer')
-  transfer({ params, body, call, reply }: Desk<'transfer'>): Promise<NameRecord> {
-    return this.writes.record('transfer', reply, this.registry.transfer(params.name, body, call));
+  transfer(request: Desk<'transfer'>): Promise<NameRecord> {
+    return this.write(request, { action: 'transfer', ownerId: request.body.to }, (name, call) =>
+      this.registry.transfer(name, request.body, call),
+    );
   }
 
   @Serve('POST /v1/admin/usernames/{name}/lock')
-  lock({ params, call, reply }: Desk<'lock'>): Promise<NameRecord> {
-    return this.writes.record('lock', reply, this.registry.setLock(params.name, true, call));
+  lock(request: Desk<'lock'>): Promise<NameRecord> {
+    return this.write(request, { action: 'lock' }, (name, call) => this.registry.setLock(name, true, call));
   }
 
   @Serve('POST /v1/admin/usernames/{name}/unlock')
-  unlock({ params, call, reply }: Desk<'unlock'>): Promise<NameRecord> {
-    return this.writes.record('unlock', reply, this.registry.setLock(params.name, false, call));
+  unlock(request: Desk<'unlock'>): Promise<NameRecord> {
+    return this.write(request, { action: 'unlock' }, (name, call) =>
+      this.registry.setLock(name, false, call),
+    );
+  }
+
+  private write(
+    request: AnyDesk,
+    facts: Facts,
+    write: (name: string, call: Call) => Promise<Outcome>,
+  ): Promise<NameRecord> {
+    const { params, call, reply } = request;
+    return this.audited(request, facts, () =>
+      this.writes.record(facts.action, reply, write(params.name, call)),
+    );
+  }
+
+  /** The entry names whoever has the name now, so that their erasure finds it too. */
+  private async audited<T>(request: AnyDesk, facts: Facts, work: () => Promise<T>): Promise<T> {
+    const username = request.params.name;
+    const { id, ownerId: holder } = await this.registry.holderOf(username);
+    const { ownerId = holder } = facts;
+    const formerOwnerId = holder === ownerId ? undefined : holder;
+    return this.auditor.record(
+      request,
+      { ...facts, nameId: idToHex(id), username, ownerId, formerOwnerId },
+      work,
+    );
   }
 }

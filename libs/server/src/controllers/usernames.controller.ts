@@ -1,10 +1,10 @@
-import type { AnswerOf, NameRecord } from '@dibs/contract';
+import type { AnswerOf, BodyOf, NameRecord } from '@dibs/contract';
 import { idFromHex, idToHex } from '@dibs/names';
-import { type Call, Registry, Resolver } from '@dibs/registry';
+import { Registry, Resolver } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
 import { ProblemError } from '../problem';
 import { type In, Serve } from '../serve';
+import { Auditor } from './auditor';
 import { problemOf, Writes } from './writes';
 
 type OwnedNames = AnswerOf<'GET /v1/owners/usernames'>;
@@ -15,6 +15,7 @@ export class UsernamesController {
     @Inject(Registry) private readonly registry: Registry,
     @Inject(Resolver) private readonly resolver: Resolver,
     @Inject(Writes) private readonly writes: Writes,
+    @Inject(Auditor) private readonly auditor: Auditor,
   ) {}
 
   @Serve('POST /v1/usernames')
@@ -56,13 +57,13 @@ export class UsernamesController {
   }
 
   @Serve('POST /v1/owners/{ownerId}/erase')
-  eraseByPath({ params, call, reply }: In<'POST /v1/owners/{ownerId}/erase'>): Promise<{ erased: number }> {
-    return this.erase(params.ownerId, call, reply);
+  eraseByPath(request: In<'POST /v1/owners/{ownerId}/erase'>): Promise<{ erased: number }> {
+    return this.erase(request, request.params);
   }
 
   @Serve('POST /v1/owners/erase')
-  eraseByBody({ body, call, reply }: In<'POST /v1/owners/erase'>): Promise<{ erased: number }> {
-    return this.erase(body.ownerId, call, reply);
+  eraseByBody(request: In<'POST /v1/owners/erase'>): Promise<{ erased: number }> {
+    return this.erase(request, request.body);
   }
 
   private async namesOf(ownerId: string, after: string | undefined): Promise<OwnedNames> {
@@ -73,9 +74,15 @@ export class UsernamesController {
     };
   }
 
-  private async erase(ownerId: string, call: Call, reply: FastifyReply): Promise<{ erased: number }> {
-    const result = await this.writes.counted('erase', this.registry.erase(ownerId, call));
-    if (result.outcome !== 'erased') throw problemOf(result, reply);
-    return { erased: result.count };
+  /** Its entry in the audit log does not say who was erased. */
+  private erase(
+    request: Pick<In<'POST /v1/owners/erase'>, 'caller' | 'call' | 'reply'>,
+    { ownerId, reason }: BodyOf<'POST /v1/owners/erase'>,
+  ): Promise<{ erased: number }> {
+    return this.auditor.record(request, { action: 'erase', reason }, async () => {
+      const result = await this.writes.counted('erase', this.registry.erase(ownerId, request.call));
+      if (result.outcome !== 'erased') throw problemOf(result, request.reply);
+      return { erased: result.count };
+    });
   }
 }

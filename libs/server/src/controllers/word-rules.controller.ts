@@ -1,9 +1,10 @@
 import type { AnswerOf, RulePreview, StoredRule, WordRule } from '@dibs/contract';
-import { parseName, patternFault } from '@dibs/names';
+import { NAME_LENGTH_MAX, parseName, patternFault } from '@dibs/names';
 import { GAPPED_RULES_MAX, RuleLists, RULES_MAX, WordRules } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import { ProblemError } from '../problem';
 import { type In, Serve } from '../serve';
+import { Auditor } from './auditor';
 
 /** The rule with its pattern trimmed like a name, or a 400. The contract cannot judge a pattern: that needs the name tables. */
 export function checkedRule<Given extends WordRule>(given: Given): Given {
@@ -21,6 +22,7 @@ export class WordRulesController {
   constructor(
     @Inject(WordRules) private readonly wordRules: WordRules,
     @Inject(RuleLists) private readonly lists: RuleLists,
+    @Inject(Auditor) private readonly auditor: Auditor,
   ) {}
 
   @Serve('GET /v1/admin/rules')
@@ -29,26 +31,45 @@ export class WordRulesController {
   }
 
   @Serve('POST /v1/admin/rules')
-  async add({ body, reply }: In<'POST /v1/admin/rules'>): Promise<StoredRule> {
-    const result = await this.wordRules.add(checkedRule(body));
-    if (result.outcome === 'full')
-      throw new ProblemError(
-        'too_many_rules',
-        `There may be ${RULES_MAX} single rules, ${GAPPED_RULES_MAX} of them with * between letters. Import more as a list.`,
-      );
-    if (result.outcome === 'replayed') reply.status(200);
-    return result.rule;
+  add(request: In<'POST /v1/admin/rules'>): Promise<StoredRule> {
+    const { body, reply } = request;
+    return this.auditor.record(
+      request,
+      {
+        action: 'rule.add',
+        detail: `${body.kind} ${body.pattern.slice(0, NAME_LENGTH_MAX)}`,
+        ownerId: body.ownerId,
+        reason: body.note,
+      },
+      async () => {
+        const result = await this.wordRules.add(checkedRule(body));
+        if (result.outcome === 'full')
+          throw new ProblemError(
+            'too_many_rules',
+            `There may be ${RULES_MAX} single rules, ${GAPPED_RULES_MAX} of them with * between letters. Import more as a list.`,
+          );
+        if (result.outcome === 'replayed') reply.status(200);
+        return result.rule;
+      },
+    );
   }
 
   @Serve('DELETE /v1/admin/rules/{kind}/{pattern}')
-  async remove({ params }: In<'DELETE /v1/admin/rules/{kind}/{pattern}'>): Promise<undefined> {
-    if (await this.wordRules.remove(checkedRule(params))) return;
-    const list = await this.lists.holding(params);
-    throw new ProblemError(
-      'not_found',
-      list === undefined
-        ? 'There is no such rule. To allow a built-in word, add an exception.'
-        : `This rule is in the list ${JSON.stringify(list)}. Import that again without it, or add an exception.`,
+  remove(request: In<'DELETE /v1/admin/rules/{kind}/{pattern}'>): Promise<undefined> {
+    const { params } = request;
+    return this.auditor.record(
+      request,
+      { action: 'rule.remove', detail: `${params.kind} ${params.pattern}`, ...request.query },
+      async (): Promise<undefined> => {
+        if (await this.wordRules.remove(checkedRule(params))) return;
+        const list = await this.lists.holding(params);
+        throw new ProblemError(
+          'not_found',
+          list === undefined
+            ? 'There is no such rule. To allow a built-in word, add an exception.'
+            : `This rule is in the list ${JSON.stringify(list)}. Import that again without it, or add an exception.`,
+        );
+      },
     );
   }
 

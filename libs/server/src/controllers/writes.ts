@@ -49,7 +49,7 @@ export class Writes {
     runtime.counter(
       'dibs_duplicate_keys_total',
       'Registrations whose insert found a row.',
-      () => registry.duplicateKeys,
+      () => registry.registrations.duplicates,
     );
     this.counter = new Counter({
       name: 'dibs_writes_total',

@@ -1,10 +1,20 @@
 import type { Failed, NodeStatus, Status } from '@dibs/contract';
 import { messageOf } from '@dibs/runtime';
 import type { Rebuilds } from '@dibs/snapshots';
+import pTimeout from 'p-timeout';
+
+/** Well within what a gateway and a person will wait. */
+const PART_TIMEOUT_MS = 3500;
+
+/** All that a status says, before it is judged. */
+export type Facts = Omit<Status, 'problems'>;
+/** The part of it that is cheap enough to read every few seconds. */
+export type Pulse = Pick<Facts, 'shards' | 'nodes' | 'lostNodes'>;
 
 /** What a deployment can say of its own parts. */
 export interface Monitor {
-  status(): Promise<Omit<Status, 'migration'>>;
+  pulse(): Promise<Pulse>;
+  facts(): Promise<Omit<Facts, 'migration'>>;
   /** An embedded registry has no snapshots. */
   readonly rebuilds?: Rebuilds;
 }
@@ -13,7 +23,19 @@ export const MONITOR = Symbol('Monitor');
 
 /** A part that does not answer is reported as its error, so that the rest can still be shown. */
 export function orError<T>(report: Promise<T>): Promise<T | Failed> {
-  return report.catch((error: unknown) => ({ error: messageOf(error) }));
+  const bounded = pTimeout(report, {
+    milliseconds: PART_TIMEOUT_MS,
+    message: `no answer within ${PART_TIMEOUT_MS} ms`,
+  });
+  return bounded.catch((error: unknown) => ({ error: messageOf(error) }));
+}
+
+export function isFailed(part: unknown): part is Failed {
+  return typeof part === 'object' && part !== null && 'error' in part;
+}
+
+export function nodesIn({ nodes = [] }: Pulse): readonly NodeStatus[] {
+  return isFailed(nodes) ? [] : nodes;
 }
 
 /** Each setting that two nodes announce differently, with every value and the nodes that have it. */

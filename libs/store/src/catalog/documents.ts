@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Database } from '../drivers/database';
 
 /** Each has a row on every shard from the start. */
-export const DOCUMENT_NAMES = ['rules', 'lists', 'mode', 'salt', 'shards', 'reshard'] as const;
+export const DOCUMENT_NAMES = ['rules', 'lists', 'keys', 'mode', 'salt', 'shards', 'reshard'] as const;
 type Name = (typeof DOCUMENT_NAMES)[number];
 
 export const DOCUMENT_POLL_MS = 1000;

@@ -1,3 +1,4 @@
+import { statfs } from 'node:fs/promises';
 import { Unavailable } from '@dibs/registry';
 import { messageOf, SetupError } from '@dibs/runtime';
 import Sqlite from 'libsql';
@@ -6,6 +7,10 @@ import { type Database, type Dialect, hasCode, matchedEnough, type Statement } f
 
 /** A disk or a machine in trouble. SQLite's other errors would only come again. */
 const PASSING_ERROR = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|CANTOPEN)/;
+
+const NO_ROOM = /^SQLITE_(FULL|IOERR_WRITE)/;
+/** More than any one write needs. */
+const ROOM_BYTES = 4 * 1024 * 1024;
 
 const MADE_ALREADY = /duplicate column name|already exists|no such index/;
 
@@ -44,6 +49,8 @@ const SQLITE: Dialect = {
 export class SqliteDatabase implements Database {
   readonly dialect = SQLITE;
   private readonly db: Sqlite.Database;
+  /** Since a write found no room, until a trial has found some. */
+  private wasFull = false;
   private readonly prepared = new LRUCache<string, Sqlite.Statement>({
     max: 64,
     memoMethod: (sql) => this.db.prepare(sql),
@@ -110,6 +117,16 @@ export class SqliteDatabase implements Database {
     });
   }
 
+  /** Throws unless the file can grow. A quota can stop it on a disk that has room. */
+  async requireRoom(): Promise<void> {
+    const { bavail, bsize } = await statfs(this.label);
+    if (bavail * bsize < ROOM_BYTES) throw new Unavailable(`${this.label}: the disk is full`);
+    if (!this.wasFull) return;
+    await this.alter(`CREATE TABLE trial AS SELECT ZEROBLOB(${ROOM_BYTES}) AS room`);
+    await this.alter('DROP TABLE trial');
+    this.wasFull = false;
+  }
+
   purge(): Promise<void> {
     return this.use(() => void this.db.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   }
@@ -130,7 +147,9 @@ export class SqliteDatabase implements Database {
     try {
       return Promise.resolve(work());
     } catch (cause) {
-      const Kind = PASSING_ERROR.test(String((cause as { code?: unknown }).code)) ? Unavailable : Error;
+      const code = String((cause as { code?: unknown }).code);
+      this.wasFull ||= NO_ROOM.test(code);
+      const Kind = PASSING_ERROR.test(code) ? Unavailable : Error;
       return Promise.reject(new Kind(`${this.label}: ${messageOf(cause)}`, { cause }));
     }
   }
@@ -144,6 +163,10 @@ export class ScratchDatabase extends SqliteDatabase {
     const db = new ScratchDatabase(':memory:');
     await db.alter('CREATE TABLE clock AS SELECT 0 AS ahead_us');
     return db;
+  }
+
+  override requireRoom(): Promise<void> {
+    return Promise.resolve();
   }
 
   async advanceClock(ms: number): Promise<void> {

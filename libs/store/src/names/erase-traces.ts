@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Unavailable } from '@dibs/registry';
+import { eraseFromAudit } from '../catalog/audit';
 import type { Database } from '../drivers/database';
 import type { Fence, SlotState } from '../slots/fence';
 import { PERSONAL } from './columns';
@@ -11,7 +12,7 @@ const FROZEN_WAITS_MAX = 120;
 /** No router reads these. A copy gets a new version, so that a mover that is still at work compares it again. */
 const LEFT_BEHIND: readonly SlotState[] = ['copying', 'moved'];
 
-/** Takes an owner out of the history, and out of the copies that slot moves left. Returns how many names it found. */
+/** Takes an owner out of the history, the audit log, and the copies that slot moves left. Returns how many names it found. */
 export async function eraseTraces(db: Database, fence: Fence, ownerId: string): Promise<number> {
   const blanks = PERSONAL.map((column) => `${column} = NULL`).join();
   let total = 0;
@@ -23,6 +24,7 @@ export async function eraseTraces(db: Database, fence: Fence, ownerId: string): 
       [ownerId, ownerId],
     );
     if (found.length === 0) {
+      await eraseFromAudit(db, ownerId);
       await db.purge?.();
       return total;
     }
