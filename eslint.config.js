@@ -98,7 +98,8 @@ export default defineConfig(
           message: 'SQL on shards belongs in libs/store.',
         },
         {
-          selector: "CallExpression[callee.object.name='db']",
+          selector:
+            "CallExpression[callee.object.name='db'][callee.property.name!=/^(requireRoom|advanceClock)$/]",
           message: 'SQL on shards belongs in libs/store.',
         },
       ],

@@ -200,7 +200,7 @@ export function apiContract(target: () => Target) {
         `${name}: taken\na\\u001b[2Jb: invalid_character`,
       );
     }
-    expect((await dibs(['status'], env)).stdout).toMatch(/registry .*\nshard 0: /);
+    expect((await dibs(['status'], env)).stdout).toMatch(/registry .*\n(.*\n)+shard 0: /);
     expect(await dibs(['status'], anonymous)).toMatchObject({
       exitCode: 1,
       stderr: 'dibs: DIBS_ADMIN_KEY: is not set',

@@ -1,6 +1,5 @@
 import { jest } from '@jest/globals';
 import { DibsClient } from '@dibs/client';
-import { eventually } from '@dibs/testing';
 import { solve } from '../../apps/console/src/field/challenge';
 import { newName, problem, tally } from './api';
 import { embedded, type Site } from './site';

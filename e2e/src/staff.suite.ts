@@ -73,6 +73,7 @@ export function staffContract(target: () => Target) {
     expect([(await rename()).status, (await rename()).status]).toEqual([200, 200]);
     await desk.support('lock', b, { reason: 'dispute' });
     await expect(desk.support('release', b, { reason: 'refused' })).rejects.toMatchObject({ code: 'locked' });
+    await expect(desk.erase(ann, { reason: 'refused' })).rejects.toMatchObject({ code: 'locked' });
     await desk.support('transfer', b, { to: bob, reason: 'dispute' });
     await desk.addRule({ kind: 'reserved', pattern: actor });
     await desk.removeRule({ kind: 'reserved', pattern: actor }, 'a slip');
@@ -105,6 +106,23 @@ export function staffContract(target: () => Target) {
     const after = (await desk.audit({ actor })).entries;
     expect(after.map(({ id }) => id).slice(1)).toEqual(entries.map(({ id }) => id));
     expect(after[0]).toMatchObject({ action: 'erase', reason: 'ticket 9' });
-    expect(JSON.stringify(after)).not.toMatch(new RegExp([a, b, ann].join('|')));
+    await desk.support('release', a, { reason: 'ticket 10', hold: false });
+    expect(JSON.stringify(await desk.audit({ actor }))).not.toMatch(new RegExp([a, b, ann].join('|')));
+  });
+
+  test('an erasure takes the owner and the note off their rule, which goes on holding', async () => {
+    const [pattern, ownerId] = [`brand${newName().replace(/[^a-z]/g, '')}`, newName()];
+    await clientWith().addRule({ kind: 'protected', pattern, ownerId }, 'for Ann');
+    await clientWith().erase(ownerId);
+    expect((await clientWith().rules()).filter((rule) => rule.pattern === pattern)).toEqual([
+      { kind: 'protected', pattern, addedAt: expect.any(String) },
+    ]);
+  });
+
+  test('two keys cannot have names that look alike', async () => {
+    const name = `kim${newName()}`;
+    await clientWith().addKey(name, 'viewer');
+    for (const twin of [name.toUpperCase(), name.replace('i', 'і')])
+      await expect(clientWith().addKey(twin, 'viewer')).rejects.toMatchObject({ code: 'key_exists' });
   });
 }

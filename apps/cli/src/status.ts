@@ -43,7 +43,7 @@ export async function status(format: Format): Promise<void> {
     ...shards.map(shardLine),
     ...section('snapshot', snapshot, (newest) => [newest ? snapshotLine(newest) : 'no snapshot yet']),
     ...section('queues', queues, (all) => all.map(queueLine)),
-    ...section('nodes', nodes, (all) => all.map(nodeLine)),
+    ...section('nodes', nodes, (all) => (mode === 'cluster' ? all.map(nodeLine) : [])),
     ...(report.lostNodes ?? []).map(
       ({ service, name, silentMs }) => `${service} ${name}: lost ${Math.round(silentMs / 1000)} s ago`,
     ),

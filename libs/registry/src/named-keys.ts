@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { NamedKey, NewKey, StoredKey } from '@dibs/contract';
+import { parseName } from '@dibs/names';
 import { isoTime } from './record';
 import type { Storage } from './storage';
 
@@ -25,7 +26,8 @@ export class NamedKeys {
     const key = `dibs_${randomBytes(24).toString('hex')}`;
     const refusal = await this.storage.keys.change<'key_exists' | 'too_many_keys' | undefined>(
       (keys, nowUs) => {
-        if (keys.some((other) => other.name === name)) return ['key_exists'];
+        // The audit log could not tell two apart whose names look alike.
+        if (keys.some((other) => parseName(other.name).key === parseName(name).key)) return ['key_exists'];
         if (keys.length >= KEYS_MAX) return ['too_many_keys'];
         return [undefined, [...keys, { name, role, createdAt: isoTime(nowUs), hash: hashOfKey(key) }]];
       },

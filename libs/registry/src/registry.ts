@@ -125,9 +125,14 @@ export class Registry {
   }
 
   /** Who has or holds the name, for the audit log. */
-  async holderOf(input: string): Promise<{ id: NameId; ownerId: string | undefined }> {
+  async holderOf(input: string): Promise<{ id: NameId; ownerId: string | undefined; isErased: boolean }> {
     const id = this.idOf(input);
-    return { id, ownerId: (await this.ledger.store.read(id)).row?.ownerId ?? undefined };
+    const { row } = await this.ledger.store.read(id);
+    return {
+      id,
+      ownerId: row?.ownerId ?? undefined,
+      isErased: row?.state === 'held' && row.username === null,
+    };
   }
 
   async lookUp(input: string): Promise<Row | undefined> {

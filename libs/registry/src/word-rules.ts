@@ -82,6 +82,15 @@ export class WordRules {
     });
   }
 
+  /** A rule that exempted an erased owner goes on holding, for everyone. Its note may be about them, so it goes too. */
+  async forgetOwner(ownerId: string): Promise<void> {
+    await this.storage.wordRules.change((rules) => {
+      if (!rules.some((rule) => rule.ownerId === ownerId)) return [undefined];
+      const without = ({ kind, pattern, addedAt }: StoredRule): StoredRule => ({ kind, pattern, addedAt });
+      return [undefined, rules.map((rule) => (rule.ownerId === ownerId ? without(rule) : rule))];
+    });
+  }
+
   /** Tries a rule on these names, and on stored ones. Those come in the order of their salted ids, so any stretch is a fair sample. */
   async preview(rule: WordRule, usernames: readonly string[], after?: string): Promise<RulePreview> {
     const matcher = matcherOf(rule);

@@ -48,8 +48,8 @@ export function deskActions({ writer }: Session, name: string, record: NameRecor
   const rename = action(
     say('Rename', '改名'),
     say(
-      'The owner gets the new name. The old one is held, and they cannot go back to it.',
-      '所有者将使用新用户名。旧用户名进入冷却期，且不能改回。',
+      'The owner gets the new name. Unless only its capitals change, the old one is held, and they cannot go back to it.',
+      '所有者将使用新用户名。除非只改大小写，旧用户名将进入冷却期，且不能改回。',
     ),
     ({ actor, reason, to = '' }) =>
       writer.support('rename', name, { actor, reason, to, ownerId: ownerId ?? '' }),
@@ -77,6 +77,10 @@ export function deskActions({ writer }: Session, name: string, record: NameRecor
       required: false,
     }),
   );
+  const free = (effect: string): DeskAction =>
+    action(release.label, effect, ({ actor, reason }) =>
+      writer.support('release', name, { actor, reason, ownerId, hold: false }),
+    );
   const lock = action(
     say('Lock', '锁定'),
     say(
@@ -92,7 +96,13 @@ export function deskActions({ writer }: Session, name: string, record: NameRecor
   );
 
   if (!record) return [assign, grant];
-  if (record.state === 'reserved') return [release];
+  if (record.state === 'reserved')
+    return [free(say('It is no longer kept, and is free at once.', '取消预留，该用户名立即放开。'))];
+  if (record.username === null && !record.locked)
+    return [
+      transfer,
+      free(say('The block is lifted, and anyone may register it.', '解除封存，任何人都可注册。')),
+    ];
   if (record.state === 'pending') return [];
   return [
     ...(record.state === 'active' ? [rename] : []),

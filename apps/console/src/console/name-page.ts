@@ -78,7 +78,7 @@ function factsOf(
   const formerName = history.find((entry) => entry.createdAt === createdAt && entry.renamedFrom)?.renamedFrom;
   return [
     [say('Stored as', '存储的写法'), username !== null && html`<bdi>${username}</bdi>`],
-    [say('Since', '始于'), time(createdAt)],
+    [say('Created', '创建时间'), time(createdAt)],
     [say('Lock', '锁定'), locked ? say('Locked', '已锁定') : say('Not locked', '未锁定')],
     [say('Former name', '曾用名'), formerName && link('names', formerName)],
     [say('Next name', '现用名'), renamedTo && link('names', renamedTo)],
@@ -120,11 +120,20 @@ function layersTable({ key, nameId, slot, shard, layers }: Explanation): unknown
     local: '本地缓存',
     redis: 'Redis',
     shard: '分片',
+    ...{
+      allowed: '允许',
+      'cannot rule it out': '无法排除',
+      'not cached': '未缓存',
+      taken: '已占用',
+      free: '空闲',
+    },
+    ...{ active: '使用中', held: '冷却中', pending: '改名中', reserved: '保留', offensive: '不雅' },
   };
+  const translated = (text = ''): string => say(text, titles[text] ?? text);
   return table(
     [],
     [
-      ...Object.entries(layers).map(([layer, answer]) => [say(layer, titles[layer] ?? layer), answer]),
+      ...Object.entries(layers).map(([layer, answer]) => [translated(layer), translated(answer)]),
       [say('key', '键'), key],
       ['id', nameId],
       [say('slot', '槽位'), `${slot}, ${shard}`],

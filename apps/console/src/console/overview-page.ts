@@ -38,7 +38,7 @@ function chartsOf({ mode }: Status): [string, Lines][] {
       { [say('checks with no answer', '未答复的查询')]: ({ failed }) => failed },
     ],
     [
-      say('Latency inside dibs, in ms', 'dibs 内部延迟（毫秒）'),
+      say('Latency of single checks, in ms', '单个查询的延迟（毫秒）'),
       { p50: ({ p50Ms }) => p50Ms, p99: ({ p99Ms }) => p99Ms },
     ],
     [

@@ -2,7 +2,7 @@ import type { NameRecord } from '@dibs/client';
 import { html, nothing } from 'lit-html';
 import { type Action, confirm } from './dialog';
 import { Paged } from './loaded';
-import { card, link, type Page, stateText, table, time } from './parts';
+import { card, link, type Page, shown, stateText, table, time } from './parts';
 import { say, type Session } from './session';
 
 export function ownerPage(session: Session, ownerId: string): Page {
@@ -10,7 +10,7 @@ export function ownerPage(session: Session, ownerId: string): Page {
     items: await session.reader.namesOf(ownerId),
   }));
   const erase = (): Action => ({
-    title: say(`Erase owner ${ownerId}`, `抹除所有者 ${ownerId}`),
+    title: say(`Erase owner ${shown(ownerId)}`, `抹除所有者 ${shown(ownerId)}`),
     effect: say(
       'Their names and id are deleted everywhere in dibs, and the names stay blocked. This cannot be undone. The reason is kept, so name a ticket, not the person.',
       '其用户名和 ID 将从 dibs 中全部删除，这些用户名会被永久封存，且无法撤销。原因会被保留，请填写工单号，不要写个人信息。',
@@ -19,7 +19,7 @@ export function ownerPage(session: Session, ownerId: string): Page {
     run: ({ reason }) => session.writer.erase(ownerId, { reason }),
     result: (erased: number) =>
       html`<p>
-        ${say(`Erased. Names that stay blocked: ${erased}.`, `已抹除。封存的用户名：${erased} 个。`)}
+        ${erased > 0 ? say(`Erased. Names that stay blocked: ${erased}.`, `已抹除。封存的用户名：${erased} 个。`) : say('This owner had no name. If you expected one, check the id.', '该所有者没有用户名。如与预期不符，请核对 ID。')}
       </p>`,
   });
   const rowOf = (record: NameRecord): unknown[] => [
@@ -32,14 +32,14 @@ export function ownerPage(session: Session, ownerId: string): Page {
   const headers = (): string[] => [
     say('Name', '用户名'),
     say('State', '状态'),
-    say('Since', '始于'),
+    say('Created', '创建时间'),
     say('Until', '截止'),
     say('Next name', '现用名'),
   ];
   return {
     view: () =>
       card(
-        say(`Owner ${ownerId}`, `所有者 ${ownerId}`),
+        say(`Owner ${shown(ownerId)}`, `所有者 ${shown(ownerId)}`),
         [
           names.view((records) => table(headers(), records.map(rowOf))),
           session.may('support')

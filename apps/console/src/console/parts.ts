@@ -32,8 +32,11 @@ export const addressOf = (kind: 'names' | 'owners', text: string): string =>
   `#/${kind}/${encodeURIComponent(text.toWellFormed())}`;
 
 export function link(kind: 'names' | 'owners', text: string | null | undefined): unknown {
-  return text ? html`<a href=${addressOf(kind, text)}><bdi>${text}</bdi></a>` : nothing;
+  return text ? html`<a href=${addressOf(kind, text)}><bdi>${shown(text)}</bdi></a>` : nothing;
 }
+
+/** An owner's id may begin or end with a space, which only quotes can show. */
+export const shown = (text: string): string => (text === text.trim() ? text : JSON.stringify(text));
 
 export function card(title: string, body: unknown, wide = false): TemplateResult {
   return html`<section class="card ${wide ? 'wide' : ''}" aria-label=${title}>
@@ -63,18 +66,14 @@ export function table(headers: readonly string[], rows: readonly unknown[][]): T
   </table>`;
 }
 
-/** A form's handler, which is given its fields' text. */
+/** A form's handler, which is given its fields' text without the spaces that a paste brings. */
 export function onSubmit(
   handle: (fields: Partial<Record<string, string>>) => unknown,
 ): (event: SubmitEvent) => void {
   return (event) => {
     event.preventDefault();
-    handle(
-      Object.fromEntries(new FormData(event.target as HTMLFormElement, event.submitter)) as Record<
-        string,
-        string
-      >,
-    );
+    const fields = [...new FormData(event.target as HTMLFormElement, event.submitter)] as [string, string][];
+    handle(Object.fromEntries(fields.map(([name, text]) => [name, text.trim()])));
   };
 }
 

@@ -46,7 +46,7 @@ export class Workspace {
         >${title}</a
       >`;
     const search = ({ text = '', kind }: Partial<Record<string, string>>): void => {
-      const address = kind === 'owners' ? addressOf(kind, text) : addressOf('names', text.trim());
+      const address = addressOf(kind === 'owners' ? kind : 'names', text);
       if (location.hash === address) this.open();
       else location.hash = address;
     };
@@ -59,7 +59,7 @@ export class Workspace {
         <input
           name="text"
           aria-label=${say("A name, or an owner's id", '用户名或所有者 ID')}
-          placeholder=${say("A name, or an owner's id", '用户名或所有者 ID')}
+          placeholder=${say('Name or owner id', '用户名或所有者 ID')}
           dir="auto"
           autocomplete="off"
           autocapitalize="none"

@@ -24,7 +24,7 @@ export async function erase(parts: RegistryParts, ownerId: string, call: Call): 
   // A rename can put the owner on a shard that this pass has already seen, so only an empty pass ends it.
   for (let pass = 0; pass < PASSES_MAX; pass++) {
     if ((await ledger.store.list({ ownerId, locked: true, limit: 1 })).length > 0)
-      return { outcome: 'locked' };
+      return pass === 0 ? { outcome: 'locked' } : { outcome: 'locked', count };
     if (pass === 0 && ledger.phase() === 'migrating') await rememberErasedOwner(parts, ownerId);
     const { found, blocked } = await eraseNames(ledger, ownerId);
     count += blocked;

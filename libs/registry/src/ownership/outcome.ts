@@ -17,4 +17,5 @@ export type Rejection =
 
 export type Outcome = Success | Rejection;
 
-export type Erasure = { readonly outcome: 'erased'; readonly count: number } | Rejection;
+/** An erase that meets a lock halfway has a count too, since it has erased the other names. */
+export type Erasure = { readonly outcome: 'erased' | 'locked'; readonly count: number } | Rejection;

@@ -9,7 +9,7 @@ import {
   type Role,
 } from '@dibs/contract';
 import type { Policy } from '@dibs/names';
-import { Unavailable } from '@dibs/registry';
+import { Incomplete, Unavailable } from '@dibs/registry';
 import { type Keys, requireAccess } from '../access';
 import { ProblemError } from '../problem';
 import { turnWithRoom } from '../turns';
@@ -80,18 +80,19 @@ export class Checker {
     return {
       results: verdicts.map((verdict, index) =>
         verdict instanceof Unavailable
-          ? this.unanswered(usernames[index] ?? '')
+          ? this.unanswered(usernames[index] ?? '', verdict)
           : this.resultOf(request, verdict),
       ),
     };
   }
 
-  countFailure(): void {
-    this.parts.counts.failed.inc();
+  /** During a migration or a restore, a free name is meant to get no answer. */
+  countFailure(cause: unknown): void {
+    if (!(cause instanceof Incomplete)) this.parts.counts.failed.inc();
   }
 
-  private unanswered(username: string): BatchResult {
-    this.countFailure();
+  private unanswered(username: string, cause: Unavailable): BatchResult {
+    this.countFailure(cause);
     return { username, error: 'unavailable' };
   }
 

@@ -42,7 +42,7 @@ export function mountChecks(
     } catch (error) {
       const requestId = requestIdOf(request);
       const { status, headers, body } = problems.problemOf(error, requestId);
-      if (status >= 500) checker.countFailure();
+      if (status >= 500) checker.countFailure(error);
       send(
         response,
         status,

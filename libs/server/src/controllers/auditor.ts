@@ -12,11 +12,7 @@ export class Auditor {
   constructor(@Inject(Audit) private readonly audit: Audit) {}
 
   record<T>(request: Request, facts: Facts, work: () => Promise<T>): Promise<T> {
-    // An erase that meets a lock halfway has erased the other names.
-    const isRefusal = (error: unknown): boolean =>
-      error instanceof ProblemError &&
-      error.status < 500 &&
-      !(facts.action === 'erase' && error.code === 'locked');
+    const isRefusal = (error: unknown): boolean => error instanceof ProblemError && error.status < 500;
     return this.audit.record(actOf(request, facts), work, isRefusal);
   }
 

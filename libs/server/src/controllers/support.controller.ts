@@ -102,9 +102,9 @@ export class SupportController {
 
   /** The entry names whoever has the name now, so that their erasure finds it too. */
   private async audited<T>(request: AnyDesk, facts: Facts, work: () => Promise<T>): Promise<T> {
-    const username = request.params.name;
-    const { id, ownerId: holder } = await this.registry.holderOf(username);
+    const { id, ownerId: holder, isErased } = await this.registry.holderOf(request.params.name);
     const { ownerId = holder } = facts;
+    const username = isErased && ownerId === undefined ? undefined : request.params.name;
     const formerOwnerId = holder === ownerId ? undefined : holder;
     return this.auditor.record(
       request,

@@ -1,6 +1,6 @@
 import type { AnswerOf, BodyOf, NameRecord } from '@dibs/contract';
 import { idFromHex, idToHex } from '@dibs/names';
-import { Registry, Resolver } from '@dibs/registry';
+import { Registry, Resolver, WordRules } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import { ProblemError } from '../problem';
 import { type In, Serve } from '../serve';
@@ -15,6 +15,7 @@ export class UsernamesController {
     @Inject(Registry) private readonly registry: Registry,
     @Inject(Resolver) private readonly resolver: Resolver,
     @Inject(Writes) private readonly writes: Writes,
+    @Inject(WordRules) private readonly wordRules: WordRules,
     @Inject(Auditor) private readonly auditor: Auditor,
   ) {}
 
@@ -75,14 +76,17 @@ export class UsernamesController {
   }
 
   /** Its entry in the audit log does not say who was erased. */
-  private erase(
+  private async erase(
     request: Pick<In<'POST /v1/owners/erase'>, 'caller' | 'call' | 'reply'>,
     { ownerId, reason }: BodyOf<'POST /v1/owners/erase'>,
   ): Promise<{ erased: number }> {
-    return this.auditor.record(request, { action: 'erase', reason }, async () => {
+    const { outcome, count } = await this.auditor.record(request, { action: 'erase', reason }, async () => {
       const result = await this.writes.counted('erase', this.registry.erase(ownerId, request.call));
-      if (result.outcome !== 'erased') throw problemOf(result, request.reply);
-      return { erased: result.count };
+      if (!('count' in result)) throw problemOf(result, request.reply);
+      await this.wordRules.forgetOwner(ownerId);
+      return result;
     });
+    if (outcome === 'locked') throw problemOf({ outcome }, request.reply);
+    return { erased: count };
   }
 }

@@ -81,8 +81,7 @@ export class FeedTable implements FeedLog {
   }
 
   private async number(expression: string): Promise<number> {
-    return Number(
-      (await this.db.query<{ found: number | null }>(`SELECT ${expression} AS found`))[0]?.found ?? 0,
-    );
+    const [row] = await this.db.query<{ found: number | string | null }>(`SELECT ${expression} AS found`);
+    return Number(row?.found ?? 0);
   }
 }
