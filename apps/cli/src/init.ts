@@ -1,20 +1,26 @@
-import { createConnector, createEventTopics, createLogTopics } from '@dibs/changes';
+import { createConnector, createTopics, requireDebezium } from '@dibs/changes';
 import { createLog, messageOf, Runtime, SetupError } from '@dibs/runtime';
-import { readConfig, type SettingName, unusedKeyNote } from '@dibs/settings';
+import { vetRedis } from '@dibs/runtime/redis';
+import { rawSetting, readConfig, readSetting, type SettingName, unusedKeyNote } from '@dibs/settings';
 import { Bucket } from '@dibs/snapshots';
-import { BUDGETS, joinCluster, setUpCluster, upgradeSchema } from '@dibs/store';
+import { BUDGETS, joinCluster, setUpCluster, upgradeSchema, vetShards } from '@dibs/store';
 
 /** Every step makes only what is missing, so `init` is safe to repeat. */
 export async function init(): Promise<void> {
-  const {
-    shardUrls: urls,
-    kafka,
-    bucket,
-    connectUrl,
-    nameKey,
-  } = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl', 'nameKey']);
+  const config = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl', 'nameKey']);
+  const { shardUrls: urls, kafka, connectUrl, nameKey } = config;
   const runtime = new Runtime(createLog('init', 'warn'));
   try {
+    const bucket = new Bucket(runtime, config.bucket);
+    await requireAll([
+      ...redisChecks(),
+      naming('DIBS_SHARD_URLS', vetShards(urls)),
+      naming('DIBS_KAFKA_BROKERS', createTopics(kafka, [...urls.keys()], { dryRun: true })),
+      naming('DIBS_CONNECT_URL', requireDebezium(connectUrl)),
+      naming('DIBS_S3_ENDPOINT', bucket.exists()),
+    ]);
+    // First, since only writing to it shows what is allowed there.
+    await step('bucket', 'DIBS_S3_BUCKET', bucket.create());
     const catalog = await step('schema and catalog', 'DIBS_SHARD_URLS', setUpCluster(urls, nameKey));
     const unused = unusedKeyNote(nameKey, catalog.keyVersion);
     if (unused) console.error(unused);
@@ -23,9 +29,7 @@ export async function init(): Promise<void> {
     // Shards that were added later need not be listed.
     const upgraded = await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
     const numbers = shards.map(({ number }) => number);
-    await step('change logs', 'DIBS_KAFKA_BROKERS', createLogTopics(address, numbers));
-    await step('event topics', 'DIBS_KAFKA_BROKERS', createEventTopics(kafka));
-    await step('bucket', 'DIBS_S3_ENDPOINT', new Bucket(runtime, bucket).create());
+    await step('change logs and event topics', 'DIBS_KAFKA_BROKERS', createTopics(kafka, numbers));
     for (const shard of shards) {
       await step(
         `connector of shard ${shard.number}`,
@@ -43,13 +47,42 @@ export async function init(): Promise<void> {
   }
 }
 
-/** A failure names the variable that points at the server concerned. */
+/** `init` writes nothing to Redis, so it need not be given those URLs. */
+function redisChecks(): Promise<void>[] {
+  const uses = [
+    ['DIBS_REDIS_URL', 'cache'],
+    ['DIBS_JOBS_REDIS_URL', 'jobs'],
+  ] as const;
+  return uses
+    .filter(([variable]) => rawSetting(variable))
+    .map(async ([variable, use]) => {
+      // One node of a Redis Cluster may be down.
+      const nodes = [readSetting(variable)].flat().map((url) => vetRedis(url, use));
+      await naming(
+        variable,
+        Promise.any(nodes).catch(() => Promise.all(nodes)),
+      );
+    });
+}
+
+/** One error names every fault. */
+async function requireAll(checks: readonly Promise<unknown>[]): Promise<void> {
+  const faults = (await Promise.allSettled(checks)).filter((result) => result.status === 'rejected');
+  if (faults.length > 0)
+    throw new SetupError(
+      [...faults.map(({ reason }) => messageOf(reason)), 'Nothing was written.'].join('\n'),
+    );
+}
+
 async function step<T>(what: string, variable: SettingName, work: Promise<T>): Promise<T> {
-  const result = await work.catch((cause: unknown) => {
-    throw cause instanceof SetupError
-      ? cause
-      : new SetupError(`${variable}: cannot set up the ${what}: ${messageOf(cause)}`);
-  });
+  const result = await naming(variable, work, `cannot set up the ${what}: `);
   console.log(`${what}: ok`);
   return result;
+}
+
+/** A failure names the variable that points at the server concerned. */
+function naming<T>(variable: SettingName, work: Promise<T>, doing = ''): Promise<T> {
+  return work.catch((cause: unknown) => {
+    throw cause instanceof SetupError ? cause : new SetupError(`${variable}: ${doing}${messageOf(cause)}`);
+  });
 }

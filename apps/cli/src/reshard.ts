@@ -1,6 +1,6 @@
 import { hostname, userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ChangeLog, createConnector, createLogTopics, deleteConnector, presentOf } from '@dibs/changes';
+import { ChangeLog, createConnector, createTopics, deleteConnector, presentOf } from '@dibs/changes';
 import { Audit } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig, readSetting, SETTINGS } from '@dibs/settings';
@@ -56,7 +56,7 @@ export async function add(url: string, format: Format): Promise<void> {
     (cluster) =>
       addShard(cluster, url, async (shard) => {
         const address = { ...kafka, registryId: cluster.catalog.registryId };
-        await createLogTopics(address, [shard.number]);
+        await createTopics(address, [shard.number]);
         await createConnector(connectUrl, address, shard);
         const log = new ChangeLog(address, shard.number);
         return presentOf(log, shard.heartbeat).finally(() => log.close());

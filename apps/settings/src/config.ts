@@ -9,6 +9,9 @@ import { type Get, type Overrides, readWith } from './variables';
 const us = (period: string): number => ms(period as StringValue) * 1000;
 const holdUs = (period: string): number | null => (period === 'forever' ? null : us(period));
 
+/** Alibaba's and Tencent's S3 refuse a bucket's name in the path, which one's own server usually needs. */
+const BUCKET_IN_HOST = /\.(aliyuncs|myqcloud)\.com$/;
+
 const GROUPS = {
   listen: (get) => ({ host: get('DIBS_HOST'), port: get('DIBS_PORT') }),
   keys(get) {
@@ -59,13 +62,18 @@ const GROUPS = {
         ? { mechanism: mechanism as 'plain', username, password: password.join(':') }
         : undefined,
       namespace: get('DIBS_NAMESPACE'),
+      eventTopicPrefix: get('DIBS_EVENT_TOPIC_PREFIX') ?? '',
     };
   },
   connectUrl: (get) => get('DIBS_CONNECT_URL'),
   bucket(get) {
+    const endpoint = get('DIBS_S3_ENDPOINT');
     const place = {
       name: get('DIBS_S3_BUCKET'),
-      endpoint: get('DIBS_S3_ENDPOINT'),
+      endpoint,
+      isPathStyle:
+        get('DIBS_S3_PATH_STYLE') ??
+        (endpoint !== undefined && !BUCKET_IN_HOST.test(new URL(endpoint).hostname)),
       region: get('DIBS_S3_REGION'),
     };
     const [accessKeyId = '', ...secret] = get('DIBS_S3_CREDENTIALS').split(':');

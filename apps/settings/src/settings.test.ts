@@ -67,3 +67,29 @@ test('the configuration reference lists every setting with its default', () => {
     Object.fromEntries(Object.keys(SETTINGS).map((name) => [name, defaultOf(name)])),
   );
 });
+
+test('a comma inside ssl={…} does not end a shard URL', () => {
+  const urls = [
+    'mysql://u@a/dibs?ssl={"verifyIdentity":true,"minVersion":"TLSv1.2"}',
+    `mysql://u@b/dibs?ssl=${encodeURIComponent('{"a":1')},%22b%22%3A2}`,
+    'mysql://u@c/dibs',
+  ];
+  expect(readSetting('DIBS_SHARD_URLS', { DIBS_SHARD_URLS: urls.join() })).toEqual(urls);
+});
+
+test.each([
+  [undefined, undefined, false],
+  ['https://minio.example.com', undefined, true],
+  ['https://minio.example.com', 'false', false],
+  ['https://s3.oss-cn-hangzhou.aliyuncs.com', undefined, false],
+])(
+  'with the endpoint %s and DIBS_S3_PATH_STYLE %s, path style is %s',
+  (DIBS_S3_ENDPOINT, DIBS_S3_PATH_STYLE, isPathStyle) => {
+    const { bucket } = readConfig(['bucket'], {
+      DIBS_S3_ENDPOINT,
+      DIBS_S3_PATH_STYLE,
+      DIBS_S3_CREDENTIALS: 'a:b',
+    });
+    expect(bucket.isPathStyle).toBe(isPathStyle);
+  },
+);

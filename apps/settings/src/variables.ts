@@ -17,8 +17,10 @@ const url = (protocol: RegExp, example: string): z.ZodType<string, string> =>
       'must have any / ? # or @ in its password or query percent-encoded',
     )
     .pipe(z.url({ protocol, hostname: /./, error: `must be a URL such as ${example}` }));
+/** A comma before a quote is inside JSON, as in a shard URL's `?ssl={"a":1,"b":2}`. */
+const LIST_COMMA = /,(?!\s*(?:"|%22)\w+(?:"|%22)\s*(?::|%3A))/i;
 const list = (item: z.ZodType<string, string>): z.ZodType<string[]> =>
-  text.transform((all) => all.split(',').map((one) => one.trim())).pipe(z.array(item));
+  text.transform((all) => all.split(LIST_COMMA).map((one) => one.trim())).pipe(z.array(item));
 const period = text.regex(/^(\d{1,7}[sm]|\d{1,4}[hd])$/, 'must be a period such as 90s, 10m, 48h or 14d');
 const hold = text.refine(
   (value) => value === 'forever' || period.safeParse(value).success,
@@ -78,6 +80,9 @@ export const SETTINGS = {
   DIBS_RENAME_LIMIT: integer(1, 100).default(2),
   DIBS_RENAME_WINDOW: period.default('14d'),
   DIBS_NAMESPACE: text.regex(/^[a-z][a-z0-9-]{0,39}$/, 'must be up to 40 of a-z, 0-9 and -').default('dibs'),
+  DIBS_EVENT_TOPIC_PREFIX: text
+    .regex(/^[\w.-]{1,200}$/, 'must be up to 200 of A-Z, a-z, 0-9 and . _ -')
+    .optional(),
   DIBS_SHARD_URLS: list(shardUrl),
   DIBS_REDIS_URL: list(redisUrl),
   DIBS_JOBS_REDIS_URL: redisUrl,
@@ -93,6 +98,7 @@ export const SETTINGS = {
   DIBS_S3_BUCKET: text.default('dibs-snapshots'),
   DIBS_S3_ENDPOINT: url(/^https?$/, 'http://host:9000').optional(),
   DIBS_S3_REGION: text.default('us-east-1'),
+  DIBS_S3_PATH_STYLE: z.stringbool('must be true or false').optional(),
   DIBS_S3_CREDENTIALS: text.regex(/^(sdk|[^:]+:.+)$/, 'must be ACCESS_KEY_ID:SECRET, or sdk'),
   DIBS_SNAPSHOT_INTERVAL_SECONDS: integer(1, 86_400).default(300),
   DIBS_FULL_REBUILD_INTERVAL_HOURS: integer(1, 8760).optional(),

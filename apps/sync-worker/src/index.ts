@@ -1,4 +1,4 @@
-import { beatClocksOf, DurableReader, EventSink, type Sink, supervise, SUPERVISE_MS } from '@dibs/changes';
+import { beatClocksOf, DurableReader, EventSink, type Sink, SUPERVISE_MS, Supervisor } from '@dibs/changes';
 import { connectCache, Marks, MarkSink, retryMarks } from '@dibs/check';
 import { countStuckRenames, eventOf, ledgerOn, sweep, SWEEP_INTERVAL_MS } from '@dibs/registry';
 import type { Runtime } from '@dibs/runtime';
@@ -41,11 +41,12 @@ export async function serve(runtime: Runtime): Promise<void> {
   for (const sink of [new EventSink(runtime, address), feedSink, markSink]) {
     cluster.eachShard((shard, scope) => new DurableReader(scope, address, shard, sink).start());
   }
-  cluster.eachShard((shard, scope) =>
+  cluster.eachShard((shard, scope) => {
+    const supervisor = new Supervisor(config.connectUrl, address, shard, runtime.log);
     scope.every(SUPERVISE_MS, `keeping the connector of shard ${shard.number} running`, () =>
-      supervise(config.connectUrl, address, shard, runtime.log),
-    ),
-  );
+      supervisor.step(),
+    );
+  });
   cluster.eachShard(({ number, db }, scope) =>
     scope.every(FORGET_INTERVAL_MS, `deleting the old bulk ids of shard ${number}`, () =>
       forgetOldBulkIds(db),

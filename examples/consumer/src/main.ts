@@ -10,7 +10,9 @@ class NameEvents {
   constructor(@Inject(Directory) private readonly directory: Directory) {}
 
   @EventPattern(
-    ['registered', 'renamed', 'released', 'transferred', 'erased'].map((what) => `username.${what}`),
+    ['registered', 'renamed', 'released', 'transferred', 'erased'].map(
+      (what) => `${process.env.DIBS_EVENT_TOPIC_PREFIX ?? ''}username.${what}`,
+    ),
   )
   onEvent(@Payload() event: NameEvent): void {
     for (const entry of this.directory.apply(event)) console.log(JSON.stringify(entry));

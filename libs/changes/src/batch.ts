@@ -6,6 +6,8 @@ import { z } from 'zod';
 export interface LogRecord {
   readonly offset: number;
   readonly value: Buffer | null;
+  /** The end of a transaction, which Connect writes if it delivers exactly once. It only takes up an offset. */
+  readonly isMarker?: boolean;
 }
 
 /** Changes are missing from the log. All of them committed after the heartbeat `since`. */
@@ -52,6 +54,7 @@ export function advance(from: Position, records: readonly LogRecord[], registryI
   for (const record of records) {
     if (record.offset !== offset) missing(`offset ${offset} was followed by ${record.offset}`);
     offset = record.offset + 1;
+    if (record.isMarker) continue;
 
     const change = decode(record, registryId);
     if (!change) {

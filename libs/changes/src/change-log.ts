@@ -2,26 +2,21 @@ import type { Cluster, ClusterShard, Position } from '@dibs/store';
 import type { Cluster as Brokers } from 'kafkajs';
 import { advance, type Batch, type LogRecord } from './batch';
 import { brokerConnections, type KafkaOptions } from './kafka';
+import { logTopic, type TopicNames } from './topics';
 
 const FETCH_BYTES = 256 * 1024;
 const FETCH_WAIT_MS = 300;
+const READ_UNCOMMITTED = 0;
 
 /** Where one registry's change logs are. */
-export interface LogAddress extends KafkaOptions {
-  readonly namespace: string;
+export interface LogAddress extends KafkaOptions, TopicNames {
   readonly registryId: string;
 }
 
-export function logTopic(namespace: string, shard: number): string {
-  return `${namespace}.changes.${shard}`;
-}
-
-export function deadLetterTopic(namespace: string): string {
-  return `${namespace}.dead-letters`;
-}
-
 interface Fetched {
-  responses: { partitions: { messages: { offset: string; value: Buffer | null }[] }[] }[];
+  responses: {
+    partitions: { messages: { offset: string; value: Buffer | null; isControlRecord: boolean }[] }[];
+  }[];
 }
 
 /** One connection to one shard's change log. It keeps no position: read it through a `Follower`. */
@@ -63,6 +58,7 @@ export class ChangeLog {
     const broker = await kafka.findBroker({ nodeId });
     const { responses } = (await broker.fetch({
       maxWaitTime: FETCH_WAIT_MS,
+      isolationLevel: READ_UNCOMMITTED,
       topics: [
         {
           topic: this.topic,
@@ -72,7 +68,11 @@ export class ChangeLog {
     })) as Fetched;
     // A broker sends whole batches, which may begin before the offset.
     return (responses[0]?.partitions[0]?.messages ?? [])
-      .map((message) => ({ offset: Number(message.offset), value: message.value }))
+      .map(({ offset, value, isControlRecord }) => ({
+        offset: Number(offset),
+        value,
+        isMarker: isControlRecord,
+      }))
       .filter((record) => record.offset >= offset);
   }
 

@@ -5,23 +5,21 @@ import { ClientKafka } from '@nestjs/microservices';
 import { Counter } from 'prom-client';
 import { lastValueFrom } from 'rxjs';
 import type { LogRecord } from './batch';
-import { deadLetterTopic, type LogAddress } from './change-log';
+import type { LogAddress } from './change-log';
 import type { Sink } from './durable-reader';
-import { createTopics, kafkaConfig, type KafkaOptions } from './kafka';
+import { kafkaConfig } from './kafka';
+import { deadLetterTopic, eventTopic } from './topics';
 
 /** Keeps a request well under a broker's default limit of 1 MB. */
 const EVENTS_PER_SEND = 250;
-const PARTITIONS = 6;
-
-export async function createEventTopics(kafka: KafkaOptions): Promise<void> {
-  await createTopics(kafka, EVENT_TOPICS, PARTITIONS);
-}
 
 /** Publishes the public events. An unreadable record goes, unchanged, to the dead-letter topic. */
 export class EventSink implements Sink {
   readonly name = 'events';
   private readonly client: ClientKafka;
   private readonly published: Counter<'topic'>;
+  /** Numbers the connections, so that several sends that fail together close only their own. */
+  private connection = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -30,7 +28,8 @@ export class EventSink implements Sink {
     this.client = new ClientKafka({
       client: kafkaConfig(address),
       producerOnlyMode: true,
-      producer: { allowAutoTopicCreation: false },
+      // The reader repeats a failed send, over a new connection.
+      producer: { allowAutoTopicCreation: false, retry: { retries: 0 } },
       send: { acks: -1 },
     });
     runtime.onStop(() => this.client.close());
@@ -49,7 +48,8 @@ export class EventSink implements Sink {
       const messages = events
         .filter(({ type }) => type === topic)
         .map((value) => ({ key: value.subject, value, headers }));
-      while (messages.length > 0) await this.send(topic, messages.splice(0, EVENTS_PER_SEND));
+      while (messages.length > 0)
+        await this.send(eventTopic(this.address, topic), messages.splice(0, EVENTS_PER_SEND));
     }
   }
 
@@ -61,7 +61,17 @@ export class EventSink implements Sink {
   }
 
   private async send(topic: string, messages: object[]): Promise<void> {
-    await lastValueFrom(this.client.emitBatch(topic, { messages }));
+    const { connection } = this;
+    try {
+      await lastValueFrom(this.client.emitBatch(topic, { messages }));
+    } catch (error) {
+      // After a timeout, kafkajs would go on sending to a dead leader for five minutes.
+      if (connection === this.connection) {
+        this.connection++;
+        await this.client.close();
+      }
+      throw error;
+    }
     this.published.inc({ topic }, messages.length);
   }
 }

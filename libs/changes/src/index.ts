@@ -1,9 +1,11 @@
 export { type Batch, type Hole, advance } from './batch';
 export * from './beat-clock';
 export * from './change-log';
+export { callConnect, requireDebezium } from './connect-api';
 export * from './connector';
 export * from './durable-reader';
 export * from './event-sink';
 export { Follower, presentOf } from './follower';
 export { kafkaConfig } from './kafka';
 export * from './supervisor';
+export * from './topics';

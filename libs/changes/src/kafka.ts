@@ -1,8 +1,10 @@
+import { randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import kafkajs, { type Cluster, type KafkaConfig, type SASLOptions } from 'kafkajs';
-import pRetry from 'p-retry';
+import { CODECS } from './codecs';
 
-const { Kafka, logLevel, PartitionAssigners } = kafkajs;
+const { CompressionCodecs, Kafka, logLevel, PartitionAssigners } = kafkajs;
+Object.assign(CompressionCodecs, CODECS);
 
 interface RequestQueue {
   pending: unknown[];
@@ -43,7 +45,8 @@ export function kafkaConfig({ brokers, ssl, sasl }: KafkaOptions): KafkaConfig {
     ssl,
     sasl,
     clientId: 'dibs',
-    brokers: [...brokers],
+    // kafkajs always tries the first, and stays with one that takes connections but is frozen.
+    brokers: () => [brokers[randomInt(brokers.length)] ?? ''],
     connectionTimeout: 3000,
     requestTimeout: 10_000,
     retry: { retries: 2, initialRetryTime: 100 },
@@ -60,6 +63,8 @@ export function brokerConnections(kafka: KafkaOptions): Cluster {
   new Kafka(kafkaConfig(kafka)).consumer({
     groupId: 'unused',
     allowAutoTopicCreation: false,
+    // A change in a transaction that Connect aborts was committed on its shard all the same.
+    readUncommitted: true,
     partitionAssigners: [
       (context) => {
         connections = context.cluster;
@@ -68,41 +73,4 @@ export function brokerConnections(kafka: KafkaOptions): Cluster {
     ],
   });
   return connections;
-}
-
-const RETENTION_MS = 7 * 24 * 3600 * 1000;
-
-/** Makes the topics that are missing, with the brokers' default replication. Returns each one's partition count. */
-export async function createTopics(
-  kafka: KafkaOptions,
-  names: readonly string[],
-  numPartitions: number,
-): Promise<Map<string, number>> {
-  const admin = new Kafka(kafkaConfig(kafka)).admin();
-  try {
-    await admin.connect();
-    const existing = await admin.listTopics();
-    await admin.createTopics({
-      // kafkajs's own wait fails on Kafka 4.
-      waitForLeaders: false,
-      topics: names
-        .filter((name) => !existing.includes(name))
-        .map((name) => ({
-          topic: name,
-          numPartitions,
-          configEntries: [
-            { name: 'cleanup.policy', value: 'delete' },
-            { name: 'retention.ms', value: String(RETENTION_MS) },
-            { name: 'retention.bytes', value: '-1' },
-          ],
-        })),
-    });
-    const made = await pRetry(() => admin.fetchTopicMetadata({ topics: [...names] }), {
-      retries: 8,
-      minTimeout: 100,
-    });
-    return new Map(made.topics.map(({ name, partitions }) => [name, partitions.length]));
-  } finally {
-    await admin.disconnect();
-  }
 }

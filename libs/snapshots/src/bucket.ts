@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import {
   CreateBucketCommand,
   DeleteObjectsCommand,
   GetObjectCommand,
-  HeadBucketCommand,
+  ListObjectsV2Command,
   paginateListObjectsV2,
   PutObjectCommand,
   S3Client,
@@ -17,6 +18,8 @@ export interface BucketOptions {
   readonly region: string;
   /** Undefined for AWS. */
   readonly endpoint: string | undefined;
+  /** Whether the bucket's name goes in the path, and not in the host. */
+  readonly isPathStyle: boolean;
   /** The SDK's own search for credentials ends at a cloud's metadata service, so it must be asked for. */
   readonly credentials: { accessKeyId: string; secretAccessKey: string } | 'sdk';
 }
@@ -35,12 +38,12 @@ export class Bucket {
   private readonly client: S3Client;
   private readonly name: string;
 
-  constructor(runtime: Runtime, { name, region, endpoint, credentials }: BucketOptions) {
+  constructor(runtime: Runtime, { name, region, endpoint, isPathStyle, credentials }: BucketOptions) {
     this.name = name;
     this.client = new S3Client({
       region,
       endpoint,
-      forcePathStyle: endpoint !== undefined,
+      forcePathStyle: isPathStyle,
       credentials: credentials === 'sdk' ? undefined : credentials,
       defaultsMode: 'standard',
       maxAttempts: 2,
@@ -52,9 +55,25 @@ export class Bucket {
     runtime.onStop(() => this.client.destroy());
   }
 
+  async exists(): Promise<boolean> {
+    // The answer to a HEAD has no body, and so never says why it failed.
+    const command = new ListObjectsV2Command({ Bucket: this.name, MaxKeys: 1 });
+    return (await this.unless([404], this.client.send(command))) !== undefined;
+  }
+
+  /** Makes it if it is missing, and tries each call that snapshots need. */
   async create(): Promise<void> {
-    const exists = await this.unless([404], this.client.send(new HeadBucketCommand({ Bucket: this.name })));
-    if (!exists) await this.unless([409], this.client.send(new CreateBucketCommand({ Bucket: this.name })));
+    if (!(await this.exists()))
+      await this.unless([409], this.client.send(new CreateBucketCommand({ Bucket: this.name })));
+    const key = `init-${randomUUID()}`;
+    await this.putIfAbsent(key, '1');
+    try {
+      if (await this.putIfAbsent(key, '2'))
+        throw new Error('this server ignores If-None-Match, so builders could overwrite each other');
+      await this.readInto(key, new Uint8Array(1));
+    } finally {
+      await this.delete([key]);
+    }
   }
 
   async put(Key: string, Body: Uint8Array): Promise<void> {
@@ -100,10 +119,13 @@ export class Bucket {
   async delete(keys: readonly string[]): Promise<void> {
     for (let from = 0; from < keys.length; from += DELETE_BATCH) {
       const Objects = keys.slice(from, from + DELETE_BATCH).map((Key) => ({ Key }));
-      await this.unless(
-        [],
-        this.client.send(new DeleteObjectsCommand({ Bucket: this.name, Delete: { Objects, Quiet: true } })),
-      );
+      const command = new DeleteObjectsCommand({ Bucket: this.name, Delete: { Objects, Quiet: true } });
+      // The answer is a 200 even if nothing could be deleted.
+      const [failure] = (await this.unless([], this.client.send(command)))?.Errors ?? [];
+      if (failure)
+        throw new Unavailable(
+          `bucket ${this.name}: cannot delete ${failure.Key ?? ''} (${failure.Code ?? ''}): allow s3:DeleteObject`,
+        );
     }
   }
 
@@ -114,7 +136,15 @@ export class Bucket {
     } catch (cause) {
       if (cause instanceof S3ServiceException && statuses.includes(cause.$metadata.httpStatusCode ?? 0))
         return undefined;
-      throw new Unavailable(`bucket ${this.name}: ${messageOf(cause)}`, { cause });
+      throw new Unavailable(`bucket ${this.name}: ${explained(cause)}`, { cause });
     }
   }
+}
+
+function explained(error: unknown): string {
+  if (!(error instanceof S3ServiceException)) return messageOf(error);
+  const status = error.$metadata.httpStatusCode;
+  const said = `${status ?? ''} ${error.name}: ${messageOf(error)}`;
+  if (status === 301 || /region/i.test(said)) return `${said} Check DIBS_S3_REGION.`;
+  return status === 403 ? `${said} Check DIBS_S3_CREDENTIALS, and what they are allowed.` : said;
 }

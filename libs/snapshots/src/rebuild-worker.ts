@@ -45,7 +45,7 @@ export class RebuildWorker {
     log.info(summary, 'published a snapshot');
     await snapshots
       .prune(this.kept)
-      .catch((err: unknown) => log.warn({ err }, 'old snapshots were not pruned'));
+      .catch((err: unknown) => log.error({ err }, 'old snapshots were not pruned'));
     return summary;
   }
 

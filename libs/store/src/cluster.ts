@@ -1,8 +1,7 @@
-import type { KeyKind } from '@dibs/names';
 import { onlyUnavailable, Unavailable } from '@dibs/registry';
 import { messageOf, type Runtime, SetupError } from '@dibs/runtime';
 import pRetry from 'p-retry';
-import { agreedCatalog, type Catalog, type CatalogCopy, readCopy, setUpShards } from './catalog/catalog';
+import { agreedCatalog, type Catalog, type CatalogCopy, readCopy } from './catalog/catalog';
 import { fullUrl, type Position, retiredAmong, rosterOf } from './catalog/roster';
 import { type Budget, BUDGETS } from './drivers/budgets';
 import { type Database, hasCode } from './drivers/database';
@@ -99,32 +98,6 @@ export async function joinCluster(
       for (const { shard, scope } of members.values()) begin(shard, scope.child(runtime));
     },
   };
-}
-
-/** Makes each shard's database, schema and copy of the catalog. */
-export async function setUpCluster(urls: readonly string[], key?: KeyKind): Promise<Catalog> {
-  const probes = urls.map((url) => new MysqlDatabase(url, BUDGETS.catalog));
-  const shards = urls.map((url) => new MysqlDatabase(url, BUDGETS.background));
-  try {
-    const retired = await retiredAmong(probes);
-    const isInUse = (_: unknown, number: number): boolean => !retired.includes(number);
-    for (const url of urls.filter(isInUse)) await createDatabase(url);
-    await Promise.all(shards.filter(isInUse).map(requireSoundSettings));
-    return await setUpShards(
-      shards.map((db, number) => (isInUse(db, number) ? db : undefined)),
-      key,
-    );
-  } finally {
-    await Promise.all([...probes, ...shards].map((db) => db.close()));
-  }
-}
-
-export async function createDatabase(shardUrl: string): Promise<void> {
-  const url = new URL(shardUrl);
-  const name = url.pathname.slice(1);
-  url.pathname = '';
-  const server = new MysqlDatabase(url.href, BUDGETS.background);
-  await server.run(`CREATE DATABASE IF NOT EXISTS \`${name}\``).finally(() => server.close());
 }
 
 async function findCatalog(databases: readonly Database[]): Promise<Catalog> {

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { administer, eventually, healthy, unusedShardUrls } from '@dibs/testing';
-import { joinCluster, setUpCluster } from './cluster';
+import { joinCluster } from './cluster';
+import { setUpCluster } from './set-up';
 import { BUDGETS } from './drivers/budgets';
 import { MysqlDatabase } from './drivers/mysql';
 

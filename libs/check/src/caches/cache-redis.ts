@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Runtime } from '@dibs/runtime';
+import { AFTER_FAILOVER, askServer } from '@dibs/runtime/redis';
 import { Cluster, Redis } from 'ioredis';
 
 export type CacheRedis = Redis | Cluster;
@@ -18,15 +19,21 @@ const NODE_OPTIONS = {
 const CLIENT_OPTIONS = { enableOfflineQueue: false, enableAutoPipelining: true };
 
 /**
- * One URL is one server, and several are some nodes of a Redis Cluster. The connection fails at once while Redis is
+ * Several URLs are some nodes of a Redis Cluster, and one may be either. The connection fails at once while Redis is
  * away. It neither queues nor resends: a command that timed out must not run later.
  */
 export async function connectCache(runtime: Runtime, urls: readonly string[]): Promise<CacheRedis> {
   const [first = ''] = urls;
-  const redis =
-    urls.length === 1
-      ? new Redis(first, { ...NODE_OPTIONS, ...CLIENT_OPTIONS, retryStrategy: () => RECONNECT_MS })
-      : clusterOf(urls, new URL(first));
+  const isCluster =
+    urls.length > 1 || (await askServer(first).catch(() => undefined))?.cluster_enabled === '1';
+  const redis = isCluster
+    ? clusterOf(urls, new URL(first))
+    : new Redis(first, {
+        ...NODE_OPTIONS,
+        ...CLIENT_OPTIONS,
+        ...AFTER_FAILOVER,
+        retryStrategy: () => RECONNECT_MS,
+      });
   // The loop that reads the servers' clocks reports each outage, once.
   redis.on('error', () => undefined);
   runtime.onStop(() => redis.disconnect());
@@ -39,6 +46,8 @@ function clusterOf(urls: readonly string[], { protocol, username, password }: UR
   return new Cluster([...urls], {
     ...CLIENT_OPTIONS,
     clusterRetryStrategy: () => RECONNECT_MS,
+    // A certificate is for a node's name, not for the address that ioredis would put in its place.
+    dnsLookup: (hostname, done) => done(null, hostname),
     maxRedirections: 2,
     retryDelayOnFailover: 0,
     retryDelayOnClusterDown: 0,

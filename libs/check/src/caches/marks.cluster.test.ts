@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { idOf, type NameId } from '@dibs/names';
 import type { Row } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
-import { eventually, redisCluster, setting } from '@dibs/testing';
-import { Cluster } from 'ioredis';
+import { Jobs } from '@dibs/runtime/jobs';
+import { eventually, failOver, redisCluster, redisServer, setting } from '@dibs/testing';
+import { Cluster, Redis } from 'ioredis';
 import { RedisGate } from '../limits/gate';
+import { redisTally } from '../limits/tally';
 import { type CacheRedis, connectCache } from './cache-redis';
 import { Marks } from './marks';
 
@@ -25,7 +27,9 @@ afterAll(() => runtime.stop());
 
 describe.each([
   ['one server', async () => [setting('DIBS_REDIS_URL')]],
-  ['a cluster of three', () => redisCluster(runtime)],
+  ['Valkey', async () => [await redisServer(runtime, [], 'valkey-server')]],
+  ['Redis 6.2', async () => [await redisServer(runtime, [], 'oldest-redis-server')]],
+  ['a cluster of three, known by one address', async () => (await redisCluster(runtime)).slice(0, 1)],
 ])('on %s', (_, urls) => {
   beforeAll(async () => {
     redis = await connectCache(runtime, await urls());
@@ -88,10 +92,39 @@ describe.each([
     expect(new Set(await Promise.all(ids.map((one) => marks.get(one))))).toEqual(new Set(['occupied']));
   });
 
+  test('a shared count adds up, and ends a window after it began', async () => {
+    const key = randomUUID();
+    await redisTally(redis)(key, 2, 60_000);
+    const [total, ms] = await redisTally(redis)(key, 3, DAY_MS);
+    expect([total, ms > 0 && ms <= 60_000]).toEqual([5, true]);
+  });
+
   test('the gate lets one process go first, and opens again', async () => {
     const gates = [1, 2, 3].map(() => new RedisGate(redis));
     expect([gates[0]!.contested(id), gates[0]!.contested(id)]).toEqual([false, true]);
     expect(await Promise.all(gates.map((gate) => gate.enter(id)))).toEqual([true, false, false]);
     await eventually(async () => expect(await gates[1]!.enter(id)).toBe(true));
   });
+});
+
+test('after a failover, the cache and the queues go to the new primary, and no mark from before is read', async () => {
+  const urls = [await redisServer(runtime), await redisServer(runtime)];
+  const [first, second] = urls.map((url) => new Redis(url)) as [Redis, Redis];
+  runtime.onStop(() => [first, second].forEach((one) => one.disconnect()));
+  marks = await Marks.start(runtime, await connectCache(runtime, [urls[0]!]), 5000);
+  const jobs = await new Jobs(runtime, { url: urls[0]!, namespace: 'dibs' }).connected();
+  const stale = idOf(randomUUID(), 'maple');
+  await marks.write(stale, seen(1), performance.now());
+
+  for (const [primary, replica] of [
+    [first, second],
+    [second, first],
+  ] as const) {
+    await failOver(primary, replica);
+    id = idOf(randomUUID(), 'birch');
+    await eventually(async () => expect(await marks.write(id, seen(1), performance.now())).toBe(true));
+    await eventually(() => jobs.set(`job${id}`, 1));
+    expect(await replica.exists(marks.placeOf(id)!.key, `job${id}`)).toBe(2);
+    expect(await marks.get(stale)).toBeUndefined();
+  }
 });

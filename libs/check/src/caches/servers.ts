@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { infoOf } from '@dibs/runtime/redis';
 import calculateSlot from 'cluster-key-slot';
 import { Cluster, type Redis } from 'ioredis';
 import type { CacheRedis } from './cache-redis';
@@ -7,7 +8,7 @@ export interface Server {
   /** Its clock minus `performance.now()`, erring towards earlier deadlines. */
   readonly clockOffsetMs: number;
   /**
-   * Differs from one start of the server to the next. Marks are kept under it, so those from a dump or a replica,
+   * Changes when the server starts or is promoted. Marks are kept under it, so those from a dump or a replica,
    * which may have missed a release, are never read.
    */
   readonly life: string;
@@ -41,11 +42,20 @@ export class Servers {
   }
 
   private async readOne(address: string, node: Redis): Promise<void> {
-    const info = await node.info('server');
-    const field = (name: string): string => new RegExp(`^${name}:(\\w+)`, 'm').exec(info)?.[1] ?? '';
+    const { run_id = '', master_replid2 = '', server_time_usec, role, cluster_enabled } = await infoOf(node);
+    if (node === this.redis && cluster_enabled === '1')
+      throw new Error('it is a Redis Cluster that was down when this service started: restart the service');
+    if (role === 'slave') {
+      // Its marks are no longer kept up, and a node that only reads would never be told READONLY.
+      this.known.delete(address);
+      if (node === this.redis) node.disconnect(true);
+      throw new Error('it has become a replica');
+    }
+    // All zeros, unless it has been a replica.
+    const promotion = master_replid2.replace(/^0+$/, '');
     this.known.set(address, {
-      clockOffsetMs: Number(field('server_time_usec')) / 1000 - performance.now(),
-      life: hash('sha256', field('run_id'), 'base64url').slice(0, LIFE_LENGTH),
+      clockOffsetMs: Number(server_time_usec) / 1000 - performance.now(),
+      life: hash('sha256', run_id + promotion, 'base64url').slice(0, LIFE_LENGTH),
     });
   }
 }

@@ -3,6 +3,7 @@ import { type Processor, Queue, Worker, type WorkerOptions } from 'bullmq';
 import { Redis } from 'ioredis';
 import pTimeout from 'p-timeout';
 import { messageOf } from '../errors';
+import { AFTER_FAILOVER } from '../redis';
 import type { Runtime } from '../runtime';
 
 export interface JobsOptions {
@@ -69,7 +70,7 @@ export class Jobs {
   }
 
   private connect(options: { enableOfflineQueue?: false; maxRetriesPerRequest?: null }): Redis {
-    const redis = new Redis(this.options.url, { ...options, retryStrategy: () => 500 });
+    const redis = new Redis(this.options.url, { ...options, ...AFTER_FAILOVER, retryStrategy: () => 500 });
     redis.on('error', () => undefined);
     this.runtime.onStop(() => redis.disconnect());
     return redis;

@@ -4,7 +4,7 @@ import { createLog, Runtime } from '@dibs/runtime';
 import { mysqlServer } from '@dibs/testing';
 import { BUDGETS } from './budgets';
 import { MysqlDatabase } from './mysql';
-import { requireSoundSettings } from './server-settings';
+import { ADVISED, requireSoundSettings } from './server-settings';
 
 const runtime = new Runtime(createLog('test', 'silent'));
 let start: Awaited<ReturnType<typeof mysqlServer>>;
@@ -34,8 +34,12 @@ test.each([
   );
 });
 
-test('a write to a server that has just become read-only is an outage', async () => {
-  const db = await serverWith();
+test('a short binlog stops only init, and a write to a server that has just become read-only is an outage', async () => {
+  const db = await serverWith('--binlog-expire-logs-seconds=3600');
+  await requireSoundSettings(db);
+  await expect(requireSoundSettings(db, ADVISED)).rejects.toThrow(
+    'binlog_expire_logs_seconds must be at least 86400',
+  );
   await db.run('SET GLOBAL super_read_only = ON');
   await expect(db.run('CREATE DATABASE dibs')).rejects.toThrow(Unavailable);
 });

@@ -2,7 +2,8 @@ import { SetupError } from '@dibs/runtime';
 import type { Database } from './database';
 import type { MysqlDatabase } from './mysql';
 
-const MONTH_MS = 30 * 24 * 3600 * 1000;
+const DAY_SECONDS = 24 * 3600;
+const MONTH_MS = 30 * DAY_SECONDS * 1000;
 
 type Requirement = readonly [
   setting: string,
@@ -23,6 +24,16 @@ const REQUIRED: readonly Requirement[] = [
   ['innodb_read_only', 'OFF', 'it is a reader, whose answers may be stale'],
 ];
 
+/** No promise depends on these, so they stop `dibs init` but never a service. */
+export const ADVISED: readonly Requirement[] = [
+  [
+    'binlog_expire_logs_seconds',
+    `at least ${DAY_SECONDS}`,
+    'Kafka Connect loses its position in a short outage',
+    (seconds) => seconds === '0' || Number(seconds) >= DAY_SECONDS,
+  ],
+];
+
 /** MySQL has two semi-synchronous plugins, which name the same settings differently. */
 const SEMI_SYNC_PLUGINS = [
   { prefix: 'rpl_semi_sync_source', replica: 'replica' },
@@ -30,9 +41,10 @@ const SEMI_SYNC_PLUGINS = [
 ];
 
 /** Refuses a MySQL server whose settings would break a promise, and names each. */
-export async function requireSoundSettings(db: Database): Promise<void> {
+export async function requireSoundSettings(db: Database, more: readonly Requirement[] = []): Promise<void> {
+  const required = [...REQUIRED, ...more];
   const rows = await db.query<{ Variable_name: string; Value: string }>(
-    `SHOW GLOBAL VARIABLES WHERE Variable_name LIKE 'rpl_semi_sync%' OR Variable_name IN ('${REQUIRED.map(([setting]) => setting).join("', '")}')`,
+    `SHOW GLOBAL VARIABLES WHERE Variable_name LIKE 'rpl_semi_sync%' OR Variable_name IN ('${required.map(([setting]) => setting).join("', '")}')`,
   );
   const values = new Map(rows.map((row) => [row.Variable_name, row.Value]));
   const semiSync = SEMI_SYNC_PLUGINS.filter(({ prefix }) => values.get(`${prefix}_enabled`) === 'ON').flatMap(
@@ -47,7 +59,7 @@ export async function requireSoundSettings(db: Database): Promise<void> {
       ],
     ],
   );
-  const faults = [...REQUIRED, ...semiSync].filter(
+  const faults = [...required, ...semiSync].filter(
     ([setting, wanted, , willDo]) => !(willDo?.(values.get(setting)) ?? values.get(setting) === wanted),
   );
   if (faults.length === 0) return;

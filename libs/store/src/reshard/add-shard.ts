@@ -1,7 +1,8 @@
 import { SetupError } from '@dibs/runtime';
 import { provision, readCopy } from '../catalog/catalog';
 import { type Position, rosterOf, storedUrl } from '../catalog/roster';
-import { type Cluster, type ClusterShard, createDatabase } from '../cluster';
+import type { Cluster, ClusterShard } from '../cluster';
+import { createDatabase } from '../set-up';
 import { BUDGETS } from '../drivers/budgets';
 import { MysqlDatabase } from '../drivers/mysql';
 import { requireSoundSettings } from '../drivers/server-settings';

@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { Supervisor } from '@dibs/changes';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readConfig } from '@dibs/settings';
+import { BUDGETS, joinCluster } from '@dibs/store';
+import { dibs, eventually, healthy, redisServer, setting, unusedShardUrls } from '@dibs/testing';
+import { createConnection } from 'mysql2/promise';
+import { kafka } from './cluster';
+
+const runtime = new Runtime(createLog('test', 'silent'));
+afterAll(() => runtime.stop());
+
+/** Connect cannot be made to answer so. */
+async function brokenConnect() {
+  const server = createServer((_, response) =>
+    response.writeHead(500).end('{"message":"Request timed out"}'),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  runtime.onStop(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as any).port}`;
+}
+
+test('init names every server that will not do, and writes nothing', async () => {
+  const [namespace, urls] = [`t${randomUUID().slice(0, 8)}`, unusedShardUrls()];
+  const admin = kafka().admin();
+  runtime.onStop(() => admin.disconnect());
+  await admin.createTopics({
+    waitForLeaders: false,
+    topics: [{ topic: `${namespace}.changes.1`, numPartitions: 2 }],
+  });
+  const { exitCode, stderr } = await dibs(['init'], {
+    DIBS_NAMESPACE: namespace,
+    DIBS_SHARD_URLS: urls.join(),
+    DIBS_REDIS_URL: await redisServer(runtime, ['--requirepass', 'unknown']),
+    DIBS_JOBS_REDIS_URL: setting('DIBS_REDIS_URL'),
+    DIBS_CONNECT_URL: await brokenConnect(),
+    DIBS_S3_CREDENTIALS: 'dibs:not-the-secret',
+  });
+  expect([exitCode, ...stderr.match(/^dibs: .*/gm)!]).toEqual([
+    1,
+    ...[
+      /DIBS_REDIS_URL: NOAUTH/,
+      /DIBS_JOBS_REDIS_URL: maxmemory-policy is allkeys-lfu.*set it to noeviction/,
+      /changes.1 must have one partition/,
+      /DIBS_CONNECT_URL: Kafka Connect answered 500/,
+      /403 SignatureDoesNotMatch.*Check DIBS_S3_CREDENTIALS/,
+      /Nothing was written/,
+    ].map((line) => expect.stringMatching(line)),
+  ]);
+  expect((await admin.listTopics()).filter((topic) => topic.startsWith(namespace))).toHaveLength(1);
+  await expect(createConnection(urls[0]!)).rejects.toThrow('Unknown database');
+});
+
+test('a connector that was left stopped is resumed, and a 500 from Connect is no good news', async () => {
+  const { kafka, shardUrls, connectUrl } = readConfig(['kafka', 'shardUrls', 'connectUrl']);
+  const { shards, catalog } = await joinCluster(runtime, shardUrls, BUDGETS.background);
+  const address = { ...kafka, registryId: catalog.registryId };
+  const supervisorOn = (url: string) => new Supervisor(url, address, shards[0]!, runtime.log, 0);
+  await expect(supervisorOn(await brokenConnect()).step()).rejects.toThrow('answered 500');
+
+  const url = `${connectUrl}/connectors/dibs-shard-0`;
+  const state = async () => ((await (await fetch(`${url}/status`)).json()) as any).connector.state;
+  await fetch(`${url}/stop`, { method: 'PUT' });
+  await eventually(async () => expect(await state()).toBe('STOPPED'));
+  await supervisorOn(connectUrl).step();
+  await eventually(async () => expect(await state()).toBe('RUNNING'), 10_000);
+  await healthy();
+});

@@ -1,0 +1,30 @@
+import { PutBucketPolicyCommand, S3Client } from '@aws-sdk/client-s3';
+import { createLog, Runtime } from '@dibs/runtime';
+import { readConfig } from '@dibs/settings';
+import { Bucket } from './bucket';
+
+const runtime = new Runtime(createLog('test', 'silent'));
+afterAll(() => runtime.stop());
+
+test('a delete that is refused inside a 200 is a failure, which setting the bucket up finds', async () => {
+  const options = { ...readConfig(['bucket']).bucket, name: `no-deletes-${Date.now()}` };
+  await new Bucket(runtime, options).create();
+  // Anyone may do all but delete, and the bucket under test does not sign.
+  const Statement = [
+    ['s3:ListBucket', ''],
+    ['s3:PutObject', '/*'],
+    ['s3:GetObject', '/*'],
+  ].map(([Action, keys]) => ({
+    Effect: 'Allow',
+    Principal: { AWS: ['*'] },
+    Action,
+    Resource: `arn:aws:s3:::${options.name}${keys}`,
+  }));
+  const config = { ...options, credentials: options.credentials as any, forcePathStyle: true };
+  const Policy = JSON.stringify({ Version: '2012-10-17', Statement });
+  await new S3Client(config).send(new PutBucketPolicyCommand({ Bucket: options.name, Policy }));
+  const unsigned = new S3Client({ ...config, signer: { sign: async (request: any) => request } });
+  const bucket = Object.assign(new Bucket(runtime, options), { client: unsigned } as object);
+
+  await expect(bucket.create()).rejects.toThrow('(AccessDenied): allow s3:DeleteObject');
+});
