@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DibsAdmin } from '@dibs/client';
 import { createLog, Runtime } from '@dibs/runtime';
-import { CLI, DEFAULT_FIRST_PORT, program, ROOT, Stack, untilHealthy } from '@dibs/stack';
+import { CLI, DEFAULT_FIRST_PORT, program, ROOT, Stack, untilHealthy, type UpOptions } from '@dibs/stack';
 import { BUDGETS, type Cluster, joinCluster } from '@dibs/store';
 import { launch, type Running, temporaryFolder, untilReady } from '@dibs/testing';
 import pWaitFor from 'p-wait-for';
@@ -107,7 +107,7 @@ export function memoryMb({ pid }: { pid: number }, which: 'VmRSS' | 'VmHWM'): nu
 export async function onStack<T>(
   name: string | undefined,
   work: (stack: Stack) => Promise<T>,
-  cli?: string,
+  options: UpOptions = {},
 ): Promise<T> {
   if (name) return work(new Stack(name));
   const stack = new Stack('bench');
@@ -115,7 +115,7 @@ export async function onStack<T>(
   process.once('SIGINT', () => void wipe().finally(() => process.exit(1)));
   await wipe();
   try {
-    await stack.up({ port: DEFAULT_FIRST_PORT + 200, cli });
+    await stack.up({ port: DEFAULT_FIRST_PORT + 200, ...options });
     return await work(stack);
   } finally {
     await wipe();

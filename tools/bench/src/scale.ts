@@ -36,6 +36,7 @@ async function publish(lab: Lab, cluster: Cluster, ids: IdSource, capacity: numb
   const snapshots = new SnapshotStore(bucket, catalog);
   const address = {
     brokers: [lab.setting('DIBS_KAFKA_BROKERS')],
+    eventTopicPrefix: '',
     namespace: 'dibs',
     registryId: catalog.registryId,
   };

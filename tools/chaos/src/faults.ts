@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lab } from '@dibs/bench';
 import { callConnect, kafkaConfig } from '@dibs/changes';
@@ -9,6 +9,7 @@ import { eventually } from '@dibs/testing';
 import { Redis } from 'ioredis';
 import kafkajs from 'kafkajs';
 import { failover } from './failover';
+import { FAKETIME_LIBRARY } from './tools';
 
 /** Does its harm, and returns when that has ended. Starting a process again is all the help that dibs gets. */
 export type Fault = (lab: Lab) => Promise<unknown>;
@@ -29,9 +30,6 @@ export const PARTS = [
 ];
 /** Longer than maxStaleness, and than a lease. */
 const OUTAGE_MS = 7000;
-const FAKETIME = ['x86_64', 'aarch64'].map(
-  (machine) => `/usr/lib/${machine}-linux-gnu/faketime/libfaketimeMT.so.1`,
-);
 
 export function outage(how: 'kill' | 'pause', ...parts: string[]): Fault {
   return async ({ stack }) => {
@@ -64,6 +62,14 @@ async function connector(lab: Lab, method: string, path: string, body?: object):
   });
 }
 
+async function truncate(lab: Lab, topic: string): Promise<void> {
+  const admin = new kafkajs.Kafka(kafkaConfig({ brokers: [lab.setting('DIBS_KAFKA_BROKERS')] })).admin();
+  await admin.fetchTopicOffsets(topic);
+  await admin
+    .deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '-1' }] })
+    .finally(() => admin.disconnect());
+}
+
 /** Damages the newest snapshot, and has a check node start on it. */
 function badSnapshot(damage: (bucket: Bucket, manifest: string, segment: string) => Promise<unknown>): Fault {
   return async (lab) => {
@@ -82,12 +88,14 @@ function badSnapshot(damage: (bucket: Bucket, manifest: string, segment: string)
 
 function skew(offsets: Record<string, string>): Fault {
   return async (lab) => {
-    const library = FAKETIME.find((path) => existsSync(path));
-    if (!library) throw new Error("install Debian's faketime");
     const parts = Object.entries(offsets);
     await Promise.all(
       parts.map(([part, FAKETIME]) =>
-        restart(lab, part, { LD_PRELOAD: library, FAKETIME, FAKETIME_DONT_FAKE_MONOTONIC: '1' }),
+        restart(lab, part, {
+          LD_PRELOAD: FAKETIME_LIBRARY ?? '',
+          FAKETIME,
+          FAKETIME_DONT_FAKE_MONOTONIC: '1',
+        }),
       ),
     );
     await sleep(2 * OUTAGE_MS);
@@ -123,11 +131,7 @@ export const SPECIAL_FAULTS: Record<string, Fault> = {
     const readers = ['check-api', 'sync-worker', 'bloom-builder'];
     for (const part of readers) stack.pause(part);
     await sleep(3000);
-    const admin = new kafkajs.Kafka(kafkaConfig({ brokers: [lab.setting('DIBS_KAFKA_BROKERS')] })).admin();
-    await admin.fetchTopicOffsets('dibs.changes.1');
-    await admin
-      .deleteTopicRecords({ topic: 'dibs.changes.1', partitions: [{ partition: 0, offset: '-1' }] })
-      .finally(() => admin.disconnect());
+    await truncate(lab, 'dibs.changes.1');
     for (const part of readers) stack.resume(part);
   },
   async 'connector lost its position'(lab) {
@@ -142,6 +146,16 @@ export const SPECIAL_FAULTS: Record<string, Fault> = {
     await connector(lab, 'PUT', '/stop');
     await connector(lab, 'PATCH', '/offsets', old);
     await connector(lab, 'PUT', '/resume');
+  },
+  async 'connector left stopped'(lab) {
+    await connector(lab, 'PUT', '/stop');
+    await sleep(OUTAGE_MS);
+  },
+  async 'connector lost its schema history'(lab) {
+    await connector(lab, 'PUT', '/stop');
+    await truncate(lab, 'dibs.schema-history.0');
+    await connector(lab, 'PUT', '/resume');
+    await sleep(OUTAGE_MS);
   },
   async 'connector failed'(lab) {
     // Its task fails on the first record, and stays failed.

@@ -1,14 +1,19 @@
 import { resolve } from 'node:path';
 import { Lab, onStack } from '@dibs/bench';
 import { messageOf } from '@dibs/runtime';
+import type { Stack } from '@dibs/stack';
 import { Argument, Command } from 'commander';
 import { flood } from './flood';
 import { reshard } from './reshard';
-import { long, short } from './schedules';
+import { hardened, long, short } from './schedules';
+import { requireTools, type Tool } from './tools';
 import { type Options, Trial } from './trial';
 import { upgrade } from './upgrade';
 
-const SCENARIOS = { short, long, reshard, flood, upgrade };
+const SCENARIOS = { short, long, hardened, reshard, flood, upgrade };
+type Scenario = keyof typeof SCENARIOS;
+/** Besides kcat, which reads the events for the judge. */
+const TOOLS: Partial<Record<Scenario, Tool[]>> = { long: ['faketime'], flood: ['wrk'] };
 
 await new Command('chaos')
   .addArgument(new Argument('<name>').choices(Object.keys(SCENARIOS)))
@@ -21,20 +26,17 @@ await new Command('chaos')
   )
   .option('--stack <name>', 'use this running stack, not an empty one')
   .option('--json', 'print one line of JSON')
-  .action(
-    (name: keyof typeof SCENARIOS, options: Options & { seed: number; stack?: string; json?: boolean }) =>
-      onStack(
-        options.stack,
-        async (stack) => {
-          const lab = new Lab(stack, false);
-          const figures = await SCENARIOS[name](new Trial(lab, options.seed), options).finally(() =>
-            lab.runtime.stop(),
-          );
-          console.log(JSON.stringify({ scenario: name, ...figures }, null, options.json ? 0 : 2));
-        },
-        options.from,
-      ),
-  )
+  .action(async (name: Scenario, options: Options & { seed: number; stack?: string; json?: boolean }) => {
+    await requireTools(['kcat', ...(TOOLS[name] ?? [])]);
+    const run = async (stack: Stack): Promise<void> => {
+      const lab = new Lab(stack, false);
+      const figures = await SCENARIOS[name](new Trial(lab, options.seed, options), options).finally(() =>
+        lab.runtime.stop(),
+      );
+      console.log(JSON.stringify({ scenario: name, ...figures }, null, options.json ? 0 : 2));
+    };
+    await onStack(options.stack, run, { cli: options.from, hardened: name === 'hardened' });
+  })
   .parseAsync()
   .catch((error: unknown) => {
     console.error(`chaos: ${messageOf(error)}`);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { timed } from '@dibs/bench';
 import { messageOf } from '@dibs/runtime';
 import { type Fault, outage, PARTS, SPECIAL_FAULTS } from './faults';
+import { HARDENED_FAULTS } from './hardened';
 import type { Options, Trial } from './trial';
 
 const PAIRS = 6;
@@ -18,6 +19,7 @@ async function endure(
   const failures: Record<string, string> = {};
   for (const [name, fault] of schedule.filter(([name]) => new RegExp(only).test(name))) {
     await sleep(1000);
+    const start = performance.now();
     try {
       await fault(lab);
       [, healedAfterSeconds[name]] = await timed(healed(trial));
@@ -26,6 +28,7 @@ async function endure(
       process.exitCode = 1;
       for (const part of PARTS) await lab.stack.start(part);
     }
+    trial.outages.push({ start, end: performance.now() });
     console.error(
       `${name}: healed after ${healedAfterSeconds[name] ?? NaN} s; ${clients.calls.length} calls`,
     );
@@ -65,7 +68,16 @@ export function long(trial: Trial, options: Options): Promise<object> {
     ...Object.entries({ failover } as Record<string, Fault>),
     ...shuffled([...alone, ...pairs(trial, PAIRS), ...Object.entries(special)], trial.random),
   ];
-  return endure(trial, schedule, { calls: 1e6, ...options });
+  return endure(trial, withBackup(trial, schedule), { calls: 1e6, ...options });
+}
+
+export function hardened(trial: Trial, options: Options): Promise<object> {
+  return endure(trial, withBackup(trial, shuffled(Object.entries(HARDENED_FAULTS), trial.random)), options);
+}
+
+/** Halfway through. */
+function withBackup(trial: Trial, schedule: [string, Fault][]): [string, Fault][] {
+  return schedule.toSpliced(schedule.length >> 1, 0, ['backup', () => trial.takeBackup()]);
 }
 
 export function short(trial: Trial, options: Options): Promise<object> {

@@ -27,7 +27,8 @@ function isHealthy({ shards, nodes = [] }: Status): boolean {
     checkNodes.every(({ filter }) => filter?.logs.every(({ lagMs, hole }) => !hole && isRecent(lagMs))) &&
     shards.every(
       (shard) =>
-        !('error' in shard) && isRecent(shard.readerLagMs?.events) && isRecent(shard.readerLagMs?.marks),
+        !('error' in shard) &&
+        [shard.readerLagMs?.events, ...Object.values(shard.readerLagMs ?? {})].every(isRecent),
     )
   );
 }

@@ -1,5 +1,13 @@
+export * from './certificate';
 export * from './healthy';
-export { DEFAULT_FIRST_PORT, environmentOf, ROOT, SERVICES } from './layout';
+export { CERTIFICATE, DEFAULT_FIRST_PORT, environmentOf, ROOT, SERVICES } from './layout';
 export { CLI } from './parts';
-export { canInstall, condaEnvironment, INSTALL_HINT, installedProgram, program } from './programs';
+export {
+  canInstall,
+  condaEnvironment,
+  INSTALL_HINT,
+  installedProgram,
+  program,
+  type RedisProgram,
+} from './programs';
 export * from './stack';

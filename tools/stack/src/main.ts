@@ -1,7 +1,7 @@
 import { messageOf } from '@dibs/runtime';
 import { Command, InvalidArgumentError } from 'commander';
 import { MYSQL_SERVERS_MAX } from './layout';
-import { Stack } from './stack';
+import { Stack, type UpOptions } from './stack';
 
 const between =
   (min: number, max: number) =>
@@ -21,7 +21,8 @@ program
   .description('fetch and start whatever is not running, and wait until it is ready')
   .option('--shards <n>', 'the number of MySQL shards (default: 2)', between(1, MYSQL_SERVERS_MAX))
   .option('--port <n>', 'the first of 60 ports (default: 7400)', between(1024, 65_000))
-  .action(async (options: { shards?: number; port?: number }) => {
+  .option('--hardened', 'with three brokers, exactly-once Connect, TLS and passwords')
+  .action(async (options: UpOptions) => {
     await stack().up(options);
     console.log(`dibs is ready at ${stack().environment.DIBS_URL ?? ''}`);
   });

@@ -1,47 +1,29 @@
-import { once } from 'node:events';
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { createConnection } from 'mysql2/promise';
-import type { Launch } from './daemon';
+import { redisTlsOptions } from './certificate';
+import { kafkaBrokers, kafkaConnect } from './kafka';
 import {
   addressOf,
+  CERTIFICATE,
   environmentOf,
   HOST,
   type Layout,
-  MINIO_PASSWORD,
-  MINIO_USER,
+  PASSWORD,
   portOf,
+  PRIVATE_KEY,
   ROOT,
   type Service,
   SERVICES,
   shardUrl,
+  USER,
 } from './layout';
-import { KAFKA_HOME, program } from './programs';
-
-export interface Part {
-  readonly name: string;
-  readonly port: number;
-  /** Gets its folder ready, and says what to run. */
-  prepare(folder: string): Launch | Promise<Launch>;
-  /** Rejects until it is ready. */
-  probe(): Promise<unknown>;
-}
+import { accepts, answers, deployed, type Part } from './part';
+import { installedProgram, program, stackRedis } from './programs';
 
 export const CLI = join(ROOT, 'dist/dibs.js');
-const KAFKA_CLUSTER_ID = 'ZGlicy1sb2NhbC1zdGFjaw';
-const JAVA_OPTIONS = [
-  '-Xmx768m',
-  '-XX:+UseSerialGC',
-  '-Djava.net.preferIPv4Stack=true',
-  '-Dorg.slf4j.simpleLogger.showDateTime=true',
-  '-cp',
-  'libs/*',
-];
-
-const deployed = (path: string): string => join(ROOT, 'deploy', path);
 
 /** What `dibs init` needs running. */
 export function serversOf(layout: Layout): Part[] {
@@ -49,8 +31,11 @@ export function serversOf(layout: Layout): Part[] {
     ...Array.from({ length: layout.mysqlServers }, (_, index) => mysql(layout, index)),
     redis(layout, 'redis', 'cache.conf'),
     redis(layout, 'redis-jobs', 'jobs.conf'),
+    ...(layout.tls
+      ? [redis(layout, 'redis-replica', 'cache.conf'), redis(layout, 'redis-jobs-replica', 'jobs.conf')]
+      : []),
     minio(layout),
-    kafka(layout),
+    ...kafkaBrokers(layout),
     kafkaConnect(layout),
   ];
 }
@@ -59,19 +44,8 @@ export function servicesOf(layout: Layout): Part[] {
   return [...SERVICES.map((name) => service(layout, name)), gateway(layout)];
 }
 
-export async function accepts(port: number): Promise<void> {
-  const socket = connect(port, HOST);
-  await once(socket, 'connect');
-  socket.destroy();
-}
-
-async function answers(port: number, path: string, status = 200): Promise<void> {
-  const response = await fetch(`http://${HOST}:${port}${path}`, { signal: AbortSignal.timeout(5000) });
-  await response.body?.cancel();
-  if (response.status !== status) throw new Error(`${path} answered ${response.status}`);
-}
-
 function mysql(layout: Layout, index: number): Part {
+  const { tls } = layout;
   const port = portOf(layout, 'mysql', index);
   const common = [`--defaults-file=${deployed('mysql/shard.cnf')}`, `--user=${userInfo().username}`];
   return {
@@ -98,24 +72,37 @@ function mysql(layout: Layout, index: number): Part {
         `--bind-address=${HOST}`,
         `--port=${port}`,
         `--server-id=${index + 1}`,
+        ...(tls
+          ? [
+              `--ssl-cert=${tls}/${CERTIFICATE}`,
+              `--ssl-key=${tls}/${PRIVATE_KEY}`,
+              '--require-secure-transport',
+            ]
+          : []),
       ];
       return {
         command: program('mysqld'),
         args: [...common, ...own, `--init-file=${deployed('mysql/users.sql')}`],
       };
     },
-    probe: async () => (await createConnection(shardUrl(layout, index, ''))).end(),
+    async probe() {
+      const ssl = tls ? { ca: readFileSync(join(tls, CERTIFICATE)) } : undefined;
+      await (await createConnection({ uri: shardUrl(layout, index, ''), ssl })).end();
+    },
   };
 }
 
-function redis(layout: Layout, name: 'redis' | 'redis-jobs', config: string): Part {
+function redis(layout: Layout, name: `redis${'' | '-jobs'}${'' | '-replica'}`, config: string): Part {
   const port = portOf(layout, name);
+  const own = layout.tls
+    ? [...redisTlsOptions(layout.tls, port), '--requirepass', PASSWORD, '--masterauth', PASSWORD]
+    : ['--port', String(port)];
   return {
     name,
     port,
-    prepare: () => ({
-      command: program('redis-server'),
-      args: [deployed(`redis/${config}`), '--bind', HOST, '--port', String(port)],
+    prepare: async () => ({
+      command: await installedProgram(stackRedis()),
+      args: [deployed(`redis/${config}`), '--bind', HOST, ...own],
     }),
     probe: () => accepts(port),
   };
@@ -134,75 +121,17 @@ function minio(layout: Layout): Part {
         '--address',
         `${HOST}:${port}`,
         '--certs-dir',
-        join(folder, 'certs'),
+        layout.tls ?? join(folder, 'certs'),
         '--quiet',
       ],
       env: {
-        MINIO_ROOT_USER: MINIO_USER,
-        MINIO_ROOT_PASSWORD: MINIO_PASSWORD,
+        MINIO_ROOT_USER: USER,
+        MINIO_ROOT_PASSWORD: PASSWORD,
         MINIO_UPDATE: 'off',
         MINIO_BROWSER: 'off',
       },
     }),
-    probe: () => answers(port, '/minio/health/cluster'),
-  };
-}
-
-function kafka(layout: Layout): Part {
-  const port = portOf(layout, 'kafka');
-  const clients = `CLIENTS://${HOST}:${port}`;
-  const controller = addressOf(layout, 'kafka-controller');
-  const config = deployed('kafka/broker.properties');
-  return {
-    name: 'kafka',
-    port,
-    async prepare(folder) {
-      const data = join(folder, 'data');
-      const env = {
-        BROKER_LISTENERS: `${clients},CONTROLLER://${controller}`,
-        BROKER_ADVERTISED_LISTENERS: clients,
-        BROKER_CONTROLLER: controller,
-        BROKER_DATA: data,
-      };
-      if (!existsSync(join(data, 'meta.properties'))) {
-        const format = [
-          'kafka.tools.StorageTool',
-          'format',
-          '--cluster-id',
-          KAFKA_CLUSTER_ID,
-          '--config',
-          config,
-        ];
-        await execa(program('java'), [...JAVA_OPTIONS, ...format], { cwd: KAFKA_HOME, env });
-      }
-      return {
-        command: program('java'),
-        args: [...JAVA_OPTIONS, 'kafka.Kafka', config],
-        cwd: KAFKA_HOME,
-        env,
-      };
-    },
-    // The broker binds its port only when it has recovered its logs.
-    probe: () => accepts(port),
-  };
-}
-
-function kafkaConnect(layout: Layout): Part {
-  const port = portOf(layout, 'connect');
-  return {
-    name: 'connect',
-    port,
-    prepare: () => ({
-      command: program('java'),
-      args: [
-        ...JAVA_OPTIONS,
-        'org.apache.kafka.connect.cli.ConnectDistributed',
-        deployed('kafka/connect.properties'),
-      ],
-      cwd: KAFKA_HOME,
-      env: { WORKER_BROKERS: addressOf(layout, 'kafka'), WORKER_LISTENERS: `http://${HOST}:${port}` },
-    }),
-    probe: () => answers(port, '/health'),
+    probe: () => answers(port, '/minio/health/cluster', { tls: layout.tls }),
   };
 }
 
@@ -243,6 +172,6 @@ function gateway(layout: Layout): Part {
       return { command: program('nginx'), args: ['-p', folder, '-e', 'stderr', '-c', config, '-g', globals] };
     },
     // nginx answers this itself, whether or not the services are up.
-    probe: () => answers(port, '/healthz', 404),
+    probe: () => answers(port, '/healthz', { status: 404 }),
   };
 }

@@ -19,23 +19,39 @@ const ENVIRONMENTS = {
   ],
 };
 
+/** Only tests use these, so each is fetched when it is first wanted. */
+const OTHERS = {
+  'valkey-server': ['valkey', 'valkey-server=9.1.0'],
+  'oldest-redis-server': ['redis-6', 'redis-server=6.2.6'],
+  weed: ['seaweedfs', 'seaweedfs=4.18'],
+} as const;
+
 /** conda's Java brings a trust store of its own, which lacks what the machine trusts, such as a company proxy. */
 const SYSTEM_TRUST_STORES = ['/etc/ssl/certs/java/cacerts', '/etc/pki/java/cacerts'];
 
 export const KAFKA_HOME = join(PROGRAMS, 'kafka');
 export const INSTALL_HINT = 'install micromamba (https://mamba.readthedocs.io), which fetches the servers';
 
-export function program(
-  name: 'mysqld' | 'redis-server' | 'minio' | 'nginx' | 'java' | 'mvn' | 'node',
-): string {
+type Program =
+  'mysqld' | 'redis-server' | 'minio' | 'nginx' | 'java' | 'mvn' | 'node' | 'openssl' | 'keytool';
+export type RedisProgram = `${'redis' | 'valkey' | 'oldest-redis'}-server`;
+
+export function program(name: Program): string {
   return join(PROGRAMS, name === 'mysqld' ? 'mysql' : 'servers', 'bin', name);
 }
 
 /** For tests that start a server of their own, whichever way the stack runs. */
-export async function installedProgram(name: Parameters<typeof program>[0]): Promise<string> {
+export async function installedProgram(name: Program | keyof typeof OTHERS): Promise<string> {
+  if (name in OTHERS) {
+    const [folder, pinned] = OTHERS[name as keyof typeof OTHERS];
+    return join(await condaEnvironment(folder, [pinned]), 'bin', name.replace('oldest-', ''));
+  }
   const environment = name === 'mysqld' ? 'mysql' : 'servers';
-  await condaEnvironment(environment, ENVIRONMENTS[environment]);
-  return program(name);
+  return join(await condaEnvironment(environment, ENVIRONMENTS[environment]), 'bin', name);
+}
+
+export function stackRedis(): RedisProgram {
+  return process.env.DIBS_STACK_REDIS === 'valkey' ? 'valkey-server' : 'redis-server';
 }
 
 export async function canInstall(): Promise<boolean> {
@@ -45,6 +61,7 @@ export async function canInstall(): Promise<boolean> {
 /** Fetches whatever is missing, or pinned to another version. */
 export async function installPrograms(): Promise<void> {
   for (const [name, packages] of Object.entries(ENVIRONMENTS)) await condaEnvironment(name, packages);
+  await installedProgram(stackRedis());
   await install('kafka', readFileSync(POM, 'utf8'), async (into) => {
     const trust = SYSTEM_TRUST_STORES.filter((path) => existsSync(path)).map(
       (path) => `-Djavax.net.ssl.trustStore=${path}`,

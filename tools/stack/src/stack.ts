@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { messageOf } from '@dibs/runtime';
 import { execa } from 'execa';
 import pRetry, { AbortError } from 'p-retry';
+import { makeCertificate } from './certificate';
 import { Daemon } from './daemon';
 import { untilHealthy } from './healthy';
 import {
@@ -14,11 +15,20 @@ import {
   shardUrl,
   STACK_HOME,
 } from './layout';
-import { accepts, CLI, type Part, serversOf, servicesOf } from './parts';
+import { accepts, type Part } from './part';
+import { CLI, serversOf, servicesOf } from './parts';
 import { installPrograms, program } from './programs';
 
 const START_WAIT_MS = 120_000;
 const DEFAULT_SHARDS = 2;
+
+export interface UpOptions {
+  readonly shards?: number;
+  readonly port?: number;
+  readonly cli?: string | undefined;
+  /** Three brokers that compress, exactly-once Connect, Redis replicas, and TLS and passwords on every server. */
+  readonly hardened?: boolean;
+}
 
 /** The whole cluster as local processes. Each part keeps its data, log and process id in a folder of its name. */
 export class Stack {
@@ -35,20 +45,20 @@ export class Stack {
     return environmentOf(this.layout);
   }
 
-  async up({
-    shards,
-    port,
-    cli,
-  }: { shards?: number; port?: number; cli?: string | undefined } = {}): Promise<void> {
+  async up({ shards, port, cli, hardened }: UpOptions = {}): Promise<void> {
     await installPrograms();
-    if (!existsSync(this.layoutFile))
-      this.layout = { ...newLayout(shards ?? DEFAULT_SHARDS, port ?? DEFAULT_FIRST_PORT), cli };
+    if (!existsSync(this.layoutFile)) {
+      const tls = hardened ? join(this.folder, 'tls') : undefined;
+      this.layout = { ...newLayout(shards ?? DEFAULT_SHARDS, port ?? DEFAULT_FIRST_PORT), cli, tls };
+      if (tls) await makeCertificate(tls);
+    }
     const { layout } = this;
     if ((shards ?? layout.shards) !== layout.shards || (port ?? layout.firstPort) !== layout.firstPort) {
       throw new Error(
         `this stack has ${layout.shards} shards and begins at port ${layout.firstPort}; "down --wipe" it first`,
       );
     }
+    if (hardened && !layout.tls) throw new Error('this stack is not hardened; "down --wipe" it first');
     await this.startAll(serversOf(layout));
     await execa(program('node'), [layout.cli ?? CLI, 'init'], { env: this.environment });
     await this.startAll(servicesOf(layout));

@@ -73,12 +73,13 @@ const compose: Backend = {
     return settings;
   },
   down: () => dockerCompose('down', '--volumes', '--timeout', '0'),
-  act: (action, part) => dockerCompose(action === 'resume' ? 'unpause' : action, part),
+  act: (action, part) =>
+    dockerCompose(action === 'resume' ? 'unpause' : action, part === 'minio' ? 's3' : part),
   administer: (sql) => dockerCompose('exec', '-T', 'mysql-0', 'mysql', '-e', sql),
 };
 
 /** In order of preference. */
 export const BACKENDS = new Map([
-  ['compose', compose],
   ['local', local],
+  ['compose', compose],
 ]);

@@ -1,5 +1,6 @@
 export * from './cluster';
 export * from './processes';
-export * from './redis-cluster';
+export * from './redis-servers';
+export * from './s3-server';
 export * from './mysql-server';
 export * from './postgres-server';

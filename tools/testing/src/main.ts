@@ -52,7 +52,7 @@ async function passWithServers(files: readonly string[]): Promise<boolean> {
     const list = files.map((file) => `  ${file.replace(ROOT, '')}\n`).join('');
     process.once('exit', () =>
       console.error(
-        `\nNOT RUN, for want of MySQL, Redis, Kafka and MinIO:\n${list}To run them, ${INSTALL_HINT}; or start Docker and use Node 22 or later.`,
+        `\nNOT RUN, for want of MySQL, Redis, Kafka and S3:\n${list}To run them, ${INSTALL_HINT}.`,
       ),
     );
     return !process.env.CI;

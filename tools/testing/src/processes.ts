@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Runtime } from '@dibs/runtime';
 import { CLI } from '@dibs/stack';
 import { execa } from 'execa';
 import { eventually } from './cluster';
@@ -67,4 +68,15 @@ export function untilReady(running: Running, limitMs?: number): Promise<Running 
 export function temporaryFolder(): { path: string; remove: () => void } {
   const path = mkdtempSync(join(tmpdir(), 'dibs-'));
   return { path, remove: () => rmSync(path, { recursive: true, force: true }) };
+}
+
+/** Runs a program in an empty folder, until the runtime stops. */
+export function startServer(runtime: Runtime, program: string, args: string[], env: Environment = {}): void {
+  const folder = temporaryFolder();
+  const child = execa(program, args, { cwd: folder.path, env, reject: false, stdio: 'ignore' });
+  runtime.onStop(async () => {
+    if (child.pid && child.exitCode === null) process.kill(child.pid, 'SIGKILL');
+    await child;
+    folder.remove();
+  });
 }

@@ -1,0 +1,26 @@
+import type { Runtime } from '@dibs/runtime';
+import { installedProgram } from '@dibs/stack';
+import getPort from 'get-port';
+import { eventually } from './cluster';
+import { startServer } from './processes';
+
+const PORTS = ['master', 'volume', 'filer', 's3'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
+
+/** Starts SeaweedFS as docker-compose.yml does, until the runtime stops, and returns dibs's settings for it. */
+export async function seaweedServer(
+  runtime: Runtime,
+): Promise<Record<`DIBS_S3_${'ENDPOINT' | 'CREDENTIALS'}`, string>> {
+  const ports = new Map<string, number>();
+  for (const name of PORTS) ports.set(name, await getPort({ host: '127.0.0.1' }));
+  const options =
+    'server -s3 -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.port.iceberg=0 -master.volumeSizeLimitMB=256 -volume.max=0 -master.raftHashicorp';
+  startServer(
+    runtime,
+    await installedProgram('weed'),
+    [...options.split(' '), ...Array.from(ports, ([name, port]) => `-${name}=${port}`)],
+    { AWS_ACCESS_KEY_ID: 'dibs', AWS_SECRET_ACCESS_KEY: 'dibs-local' },
+  );
+  const endpoint = `http://127.0.0.1:${ports.get('s3.port') ?? 0}`;
+  await eventually(() => fetch(`${endpoint}/healthz`));
+  return { DIBS_S3_ENDPOINT: endpoint, DIBS_S3_CREDENTIALS: 'dibs:dibs-local' };
+}
