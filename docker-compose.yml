@@ -10,9 +10,10 @@ x-mysql: &mysql
   image: mysql:8.4.2
   # root is reached through the socket only.
   environment: { MYSQL_ALLOW_EMPTY_PASSWORD: 'yes', MYSQL_ROOT_HOST: localhost }
-  volumes:
-    - ./deploy/mysql/shard.cnf:/etc/mysql/conf.d/shard.cnf:ro
-    - ./deploy/mysql/users.sql:/docker-entrypoint-initdb.d/users.sql:ro
+
+x-mysql-files:
+  - &shard-cnf ./deploy/mysql/shard.cnf:/etc/mysql/conf.d/shard.cnf:ro
+  - &users-sql ./deploy/mysql/users.sql:/docker-entrypoint-initdb.d/users.sql:ro
 
 x-redis: &redis
   <<: *pod
@@ -51,10 +52,12 @@ services:
   mysql-0:
     <<: *mysql
     command: [--port=7420, --server-id=1]
+    volumes: [*shard-cnf, *users-sql, 'mysql-0:/var/lib/mysql']
     healthcheck: { <<: *health, test: mysqladmin ping -h127.0.0.1 -P7420 }
   mysql-1:
     <<: *mysql
     command: [--port=7421, --server-id=2]
+    volumes: [*shard-cnf, *users-sql, 'mysql-1:/var/lib/mysql']
     healthcheck: { <<: *health, test: mysqladmin ping -h127.0.0.1 -P7421 }
 
   redis:
@@ -63,18 +66,22 @@ services:
   redis-jobs:
     <<: *redis
     command: redis-server /etc/dibs/jobs.conf --port 7411 --protected-mode no
+    volumes: ['./deploy/redis:/etc/dibs:ro', 'redis-jobs:/data']
 
-  minio:
+  s3:
     <<: *pod
-    image: quay.io/minio/minio:RELEASE.2025-01-20T14-49-07Z
-    command: server /data --address :7415
-    environment:
-      { MINIO_ROOT_USER: dibs, MINIO_ROOT_PASSWORD: dibs-local, MINIO_UPDATE: 'off', MINIO_BROWSER: 'off' }
+    image: chrislusf/seaweedfs:4.18
+    command: >-
+      server -s3 -dir=/data -ip=127.0.0.1 -ip.bind=0.0.0.0 -s3.port=7415 -s3.port.iceberg=0
+      -master.volumeSizeLimitMB=256 -volume.max=0 -master.raftHashicorp
+    environment: { AWS_ACCESS_KEY_ID: dibs, AWS_SECRET_ACCESS_KEY: dibs-local }
+    volumes: ['s3:/data']
+    healthcheck: { <<: *health, test: 'wget -qO- http://127.0.0.1:7415/healthz' }
 
   kafka:
     <<: *pod
     image: apache/kafka:4.3.1
-    volumes: ['./deploy/kafka:/etc/dibs:ro']
+    volumes: ['./deploy/kafka:/etc/dibs:ro', 'kafka:/var/lib/kafka/data']
     environment:
       BROKER_LISTENERS: CLIENTS://:7412,CONTROLLER://127.0.0.1:7413
       BROKER_ADVERTISED_LISTENERS: CLIENTS://127.0.0.1:7412
@@ -92,7 +99,11 @@ services:
     image: quay.io/debezium/connect:3.6.1.Final
     working_dir: /kafka
     volumes: ['./deploy/kafka:/etc/dibs:ro']
-    environment: { WORKER_BROKERS: '127.0.0.1:7412', WORKER_LISTENERS: 'http://0.0.0.0:7414' }
+    environment:
+      WORKER_BROKERS: 127.0.0.1:7412
+      WORKER_LISTENERS: http://0.0.0.0:7414
+      # The image's own entrypoint would have set up the logging.
+      KAFKA_LOG4J_OPTS: -Dlog4j2.configurationFile=/etc/dibs/connect-log4j2.properties
     entrypoint: /kafka/bin/connect-distributed.sh
     command: /etc/dibs/connect.properties
     healthcheck: { <<: *health, test: curl -fs http://127.0.0.1:7414/health }
@@ -105,7 +116,9 @@ services:
       mysql-0: { condition: service_healthy }
       mysql-1: { condition: service_healthy }
       connect: { condition: service_healthy }
-      minio: { condition: service_started }
+      s3: { condition: service_healthy }
+      redis: { condition: service_started }
+      redis-jobs: { condition: service_started }
 
   check-api:
     <<: *service
@@ -134,3 +147,6 @@ services:
       CHECK_API: 127.0.0.1:7401
       REGISTER_API: 127.0.0.1:7402
       RUN_DIR: /tmp
+
+# Only `docker compose down --volumes` empties the registry.
+volumes: { mysql-0: {}, mysql-1: {}, redis-jobs: {}, kafka: {}, s3: {} }

@@ -7,10 +7,23 @@ secret: dibs
 # The rest of docs/configuration.md. Set DIBS_TRUSTED_PROXIES to your ingress controller's range.
 env: {}
 
+# One that exists already, since `dibs init` runs before the chart makes anything. With DIBS_S3_CREDENTIALS=sdk it can give the bucket's role.
+serviceAccountName: ''
+# Such as [{ name: my-registry }].
+imagePullSecrets: []
+
+# For a private certificate authority, mount it and set NODE_EXTRA_CA_CERTS in env:
+#   volumes: [{ name: ca, configMap: { name: my-ca } }]
+#   volumeMounts: [{ name: ca, mountPath: /etc/ca, readOnly: true }]
+volumes: []
+volumeMounts: []
+
 ingress:
   # Without a host there is no Ingress.
   host: ''
-  className: nginx
+  # Empty for the cluster's default. deploy/nginx has the timeouts and body sizes to give your controller.
+  className: ''
+  annotations: {}
   tlsSecret: ''
 
 services:

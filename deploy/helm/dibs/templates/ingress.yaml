@@ -1,9 +1,11 @@
 {{- with .Values.ingress.host }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
-metadata: { name: {{ $.Release.Name }} }
+metadata: { name: {{ $.Release.Name }}, annotations: {{ toJson $.Values.ingress.annotations }} }
 spec:
-  ingressClassName: {{ $.Values.ingress.className }}
+  {{- with $.Values.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
   {{- if $.Values.ingress.tlsSecret }}
   tls: [{ hosts: [{{ quote . }}], secretName: {{ $.Values.ingress.tlsSecret }} }]
   {{- end }}

@@ -8,8 +8,7 @@ spec:
   template:
     spec:
       restartPolicy: Never
-      automountServiceAccountToken: false
-      enableServiceLinks: false
+      {{- include "dibs.pod" . | nindent 6 }}
       containers:
         - name: init
           args: [init]

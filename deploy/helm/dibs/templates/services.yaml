@@ -17,9 +17,7 @@ spec:
       labels: {{ $labels }}
       annotations: { prometheus.io/scrape: "true", prometheus.io/port: "7300" }
     spec:
-      automountServiceAccountToken: false
-      # Kubernetes would set DIBS_PORT for a Service named dibs.
-      enableServiceLinks: false
+      {{- include "dibs.pod" $ | nindent 6 }}
       containers:
         - name: {{ $app }}
           args: [serve, {{ $app }}{{ with $service.workers }}, --workers, {{ quote . }}{{ end }}]
