@@ -53,6 +53,11 @@ test('init names every server that will not do, and writes nothing', async () =>
   await expect(createConnection(urls[0]!)).rejects.toThrow('Unknown database');
 });
 
+test("a second registry cannot take over the first one's connectors", async () => {
+  const { stderr } = await dibs(['init'], { DIBS_SHARD_URLS: unusedShardUrls()[0] });
+  expect(stderr).toContain("DIBS_NAMESPACE: the connector dibs-shard-0 is another registry's");
+});
+
 test('a connector that was left stopped is resumed, and a 500 from Connect is no good news', async () => {
   const { kafka, shardUrls, connectUrl } = readConfig(['kafka', 'shardUrls', 'connectUrl']);
   const { shards, catalog } = await joinCluster(runtime, shardUrls, BUDGETS.background);

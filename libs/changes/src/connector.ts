@@ -1,3 +1,4 @@
+import { SetupError } from '@dibs/runtime';
 import { type ClusterShard, showBulkIdsTable } from '@dibs/store';
 import pRetry from 'p-retry';
 import { ChangeLog, type LogAddress } from './change-log';
@@ -6,6 +7,8 @@ import { connectorConfig } from './connector-config';
 import { presentOf } from './follower';
 
 const CATCH_UP_MAX_MS = 10_000;
+/** It is made from the registry's id. */
+const SERVER_ID = 'database.server.id';
 
 /** Makes or updates the Debezium connector that copies a shard's binlog into its change log. */
 export async function createConnector(
@@ -18,15 +21,23 @@ export async function createConnector(
   const call = (path: string, init?: RequestInit): Promise<Response> =>
     callConnect(connectUrl, name + path, init);
 
-  // New settings may need the newest tables. A connector that is still behind those would fail, and have to start afresh.
-  if (waitMs > 0 && (await call('')).ok) await untilCaughtUp(address, shard);
+  const config = connectorConfig(name, address, shard.number, new URL(shard.url));
+  const existing = await call('/config');
+  if (existing.ok) {
+    if ((await bodyOf<typeof config>(existing))[SERVER_ID] !== config[SERVER_ID])
+      throw new SetupError(
+        `DIBS_NAMESPACE: the connector ${name} is another registry's. Give this one a namespace of its own`,
+      );
+    // New settings may need the newest tables. A connector that is still behind those would fail, and have to start afresh.
+    if (waitMs > 0) await untilCaughtUp(address, shard);
+  }
   // A connector with no saved position skips to the present. Readers then miss these heartbeats, and so notice the hole.
   await shard.heartbeat.barrier();
   await pRetry(
     async () => {
       const response = await call('/config', {
         method: 'PUT',
-        body: JSON.stringify(connectorConfig(name, address, shard.number, new URL(shard.url))),
+        body: JSON.stringify(config),
       });
       await bodyOf(response);
     },
