@@ -1,4 +1,5 @@
-# The stack of `npm run stack`, in containers. Set DIBS_SERVICE_KEY and DIBS_ADMIN_KEY first.
+# The stack of `npm run stack`, in containers, for development only: its passwords are well known.
+# Set DIBS_SERVICE_KEY and DIBS_ADMIN_KEY first.
 # The containers share one network namespace, so every address is the same inside and on the host.
 name: dibs
 
@@ -104,6 +105,8 @@ services:
       WORKER_LISTENERS: http://0.0.0.0:7414
       # The image's own entrypoint would have set up the logging.
       KAFKA_LOG4J_OPTS: -Dlog4j2.configurationFile=/etc/dibs/connect-log4j2.properties
+    depends_on: [kafka]
+    restart: on-failure
     entrypoint: /kafka/bin/connect-distributed.sh
     command: /etc/dibs/connect.properties
     healthcheck: { <<: *health, test: curl -fs http://127.0.0.1:7414/health }

@@ -1,4 +1,4 @@
--- For the local stack only. One account serves both dibs and Debezium.
+-- One account serves both dibs and Debezium. The password is for the local stack only.
 CREATE USER IF NOT EXISTS dibs IDENTIFIED BY 'dibs';
 GRANT ALL ON `dibs%`.* TO dibs;
 GRANT RELOAD, SHOW DATABASES, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO dibs;

@@ -41,7 +41,7 @@ test('init names every server that will not do, and writes nothing', async () =>
   expect([exitCode, ...stderr.match(/^dibs: .*/gm)!]).toEqual([
     1,
     ...[
-      /DIBS_REDIS_URL: NOAUTH/,
+      /DIBS_REDIS_URL: NOAUTH.*Put the password in the URL/,
       /DIBS_JOBS_REDIS_URL: maxmemory-policy is allkeys-lfu.*set it to noeviction/,
       /changes.1 must have one partition/,
       /DIBS_CONNECT_URL: Kafka Connect answered 500/,
@@ -53,9 +53,12 @@ test('init names every server that will not do, and writes nothing', async () =>
   await expect(createConnection(urls[0]!)).rejects.toThrow('Unknown database');
 });
 
-test("a second registry cannot take over the first one's connectors", async () => {
+test('a registry and its namespace go together', async () => {
   const { stderr } = await dibs(['init'], { DIBS_SHARD_URLS: unusedShardUrls()[0] });
   expect(stderr).toContain("DIBS_NAMESPACE: the connector dibs-shard-0 is another registry's");
+  expect((await dibs(['init'], { DIBS_NAMESPACE: 'other' })).stderr).toContain(
+    'DIBS_NAMESPACE: this registry has the connector dibs-shard-0',
+  );
 });
 
 test('a connector that was left stopped is resumed, and a 500 from Connect is no good news', async () => {

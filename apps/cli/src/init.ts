@@ -5,6 +5,18 @@ import { rawSetting, readConfig, readSetting, type SettingName, unusedKeyNote } 
 import { Bucket } from '@dibs/snapshots';
 import { BUDGETS, joinCluster, setUpCluster, upgradeSchema, vetShards } from '@dibs/store';
 
+/** Drivers say what went wrong, and not what to do. */
+const CURES: readonly [RegExp, string][] = [
+  [/self.signed|unable to (verify|get local)/, 'Name its certificate authority in NODE_EXTRA_CA_CERTS.'],
+  [/^DIBS_KAFKA.*(TLS|SSL|Closed connection)/, 'DIBS_KAFKA_TLS must match the listener.'],
+  [/^DIBS_KAFKA.*SASL/, 'DIBS_KAFKA_SASL must match the listener.'],
+  [/wrong version number/, 'That port does not speak TLS.'],
+  [/REDIS_URL.*(timed out|ETIMEDOUT|ECONNRESET)/, 'Use rediss:// only, and always, for a port with TLS.'],
+  [/NOAUTH/, 'Put the password in the URL.'],
+  [/SSL profile/, 'Write ssl={}, ssl={"verifyIdentity":true} or ssl=false.'],
+  [/InvalidBucketName/, 'Change DIBS_S3_BUCKET.'],
+];
+
 /** Every step makes only what is missing, so `init` is safe to repeat. */
 export async function init(): Promise<void> {
   const config = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl', 'nameKey']);
@@ -83,6 +95,9 @@ async function step<T>(what: string, variable: SettingName, work: Promise<T>): P
 /** A failure names the variable that points at the server concerned. */
 function naming<T>(variable: SettingName, work: Promise<T>, doing = ''): Promise<T> {
   return work.catch((cause: unknown) => {
-    throw cause instanceof SetupError ? cause : new SetupError(`${variable}: ${doing}${messageOf(cause)}`);
+    if (cause instanceof SetupError) throw cause;
+    const fault = `${variable}: ${doing}${messageOf(cause).trim()}`;
+    const cure = CURES.find(([sign]) => sign.test(fault))?.[1];
+    throw new SetupError(cure ? `${fault.replace(/\.$/, '')}. ${cure}` : fault);
   });
 }

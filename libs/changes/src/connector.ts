@@ -7,7 +7,7 @@ import { connectorConfig } from './connector-config';
 import { presentOf } from './follower';
 
 const CATCH_UP_MAX_MS = 10_000;
-/** It is made from the registry's id. */
+/** It is made from the registry's id and the shard's number. */
 const SERVER_ID = 'database.server.id';
 
 /** Makes or updates the Debezium connector that copies a shard's binlog into its change log. */
@@ -22,15 +22,9 @@ export async function createConnector(
     callConnect(connectUrl, name + path, init);
 
   const config = connectorConfig(name, address, shard.number, new URL(shard.url));
-  const existing = await call('/config');
-  if (existing.ok) {
-    if ((await bodyOf<typeof config>(existing))[SERVER_ID] !== config[SERVER_ID])
-      throw new SetupError(
-        `DIBS_NAMESPACE: the connector ${name} is another registry's. Give this one a namespace of its own`,
-      );
-    // New settings may need the newest tables. A connector that is still behind those would fail, and have to start afresh.
-    if (waitMs > 0) await untilCaughtUp(address, shard);
-  }
+  const exists = await requireOwnNamespace(connectUrl, name, config[SERVER_ID]);
+  // New settings may need the newest tables. A connector that is still behind those would fail, and have to start afresh.
+  if (exists && waitMs > 0) await untilCaughtUp(address, shard);
   // A connector with no saved position skips to the present. Readers then miss these heartbeats, and so notice the hole.
   await shard.heartbeat.barrier();
   await pRetry(
@@ -58,6 +52,25 @@ export async function createConnector(
     { retries: waitMs / 500, factor: 1, minTimeout: 500 },
   );
   await showBulkIdsTable(shard.db);
+}
+
+/** A connector's name and its shard must go together, or one would take over another's log or binlog. Says whether it exists. */
+async function requireOwnNamespace(connectUrl: string, name: string, serverId?: string): Promise<boolean> {
+  const all = await bodyOf<Record<string, { info: { config: Partial<Record<string, string>> } }>>(
+    await callConnect(connectUrl, '?expand=info'),
+  );
+  for (const [other, { info }] of Object.entries(all)) {
+    const isOfThisShard = info.config[SERVER_ID] === serverId;
+    if (other === name && !isOfThisShard)
+      throw new SetupError(
+        `DIBS_NAMESPACE: the connector ${name} is another registry's. Give this one a namespace of its own`,
+      );
+    if (other !== name && isOfThisShard)
+      throw new SetupError(
+        `DIBS_NAMESPACE: this registry has the connector ${other}. Use that namespace, or another database`,
+      );
+  }
+  return name in all;
 }
 
 /** One that is not running never catches up, and is no reason to stop. */

@@ -36,7 +36,10 @@ export async function vetRedis(url: string, use: 'cache' | 'jobs'): Promise<void
     throw new Error(`this is Redis ${redis_version}, and dibs needs ${OLDEST_VERSION} or later`);
   if (role === 'slave' && cluster_enabled !== '1')
     throw new Error("this is a replica: give the primary's address");
-  if (use === 'cache') return;
+  if (use === 'cache') {
+    if (maxmemory_policy !== 'noeviction') return;
+    throw new Error('maxmemory-policy is noeviction, so a full cache would go stale: set it to allkeys-lfu');
+  }
   if (cluster_enabled === '1') throw new Error('the queues need one server, and this is a Redis Cluster');
   if (maxmemory_policy !== 'noeviction')
     throw new Error(`maxmemory-policy is ${maxmemory_policy}, which loses jobs: set it to noeviction`);

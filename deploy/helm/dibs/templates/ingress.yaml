@@ -1,7 +1,12 @@
 {{- with .Values.ingress.host }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
-metadata: { name: {{ $.Release.Name }}, annotations: {{ toJson $.Values.ingress.annotations }} }
+metadata:
+  name: {{ $.Release.Name }}
+  annotations:
+    {{- range $name, $value := $.Values.ingress.annotations }}
+    {{ quote $name }}: {{ quote $value }}
+    {{- end }}
 spec:
   {{- with $.Values.ingress.className }}
   ingressClassName: {{ quote . }}
