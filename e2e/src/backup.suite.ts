@@ -6,7 +6,7 @@ import { CLI } from '@dibs/stack';
 import { eventually, temporaryFolder } from '@dibs/testing';
 import { execa } from 'execa';
 import { problem, tally } from './api';
-import { fixture, linesOf } from './release';
+import { contentOf, fixture, linesOf } from './release';
 import { embedded, type Site } from './site';
 
 const OWNERS = Array.from({ length: 12 }, (_, n) => `owner${n}`);
@@ -84,7 +84,7 @@ export function backupContract(open: () => Promise<Site>) {
     expect((await site.cli('export')).stderr).toMatch(/restoring/);
     expect(await site.json('restore', 'abort')).toEqual({ aborted: true });
     await isOpen();
-    expect((await site.cli('export')).stdout).toMatch(/^.*\n\{"rows":0\}$/);
+    expect(contentOf((await site.cli('export')).stdout)).toHaveLength(1);
   });
 
   test('or it is taken up again, from a pipe too, and a repeat changes nothing', async () => {
@@ -107,10 +107,9 @@ export function backupContract(open: () => Promise<Site>) {
     expect(await site.admin('POST', '/restore/rows', { salt, rows: [] })).toMatchObject(
       problem(409, 'not_restoring'),
     );
-    const sorted = (text: string) => text.trim().split('\n').sort();
-    expect(sorted((await site.cli('export')).stdout)).toEqual(
-      sorted(readFileSync(path('older.jsonl'), 'utf8')),
-    );
+    const [now, older] = [(await site.cli('export')).stdout, readFileSync(path('older.jsonl'), 'utf8')];
+    expect(contentOf(now).sort()).toEqual(contentOf(older).sort());
+    expect(now.split('\n')).toEqual(expect.arrayContaining(older.match(/^\{"audit".*/gm)!));
   });
 
   test('the overlong name that 0.1.0 stored came back whole, and can be changed', async () => {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryFolder } from '@dibs/testing';
 import { backupContract } from './backup.suite';
+import { contentOf } from './release';
 import { embedded } from './site';
 
 describe('embedded', () => backupContract(embedded));
@@ -23,7 +24,8 @@ test('an export keeps an unfinished migration and the most rules there can be, a
     await copy.json('import', first);
     expect((await copy.check('oak')).code).toBe('migrating');
     await copy.cli('export', second);
-    expect(readFileSync(second, 'utf8') === readFileSync(first, 'utf8')).toBe(true);
+    const [before, after] = [first, second].map((file) => contentOf(readFileSync(file, 'utf8')).join());
+    expect(before === after).toBe(true);
 
     await site.admin('POST', '/restore/begin', { salt: JSON.parse(head).salt });
     expect([(await site.cli('export', first)).exitCode, existsSync(first)]).toEqual([1, true]);

@@ -7,6 +7,7 @@ import { parse } from 'csv-parse/sync';
 import { execa } from 'execa';
 import pg from 'pg';
 import { problem } from './api';
+import { contentOf } from './release';
 import { embedded, type Site } from './site';
 
 const folder = temporaryFolder();
@@ -66,7 +67,7 @@ test('every row ends in one class, the same in a dry run and in any order, and a
     alreadyThere: 5,
     lost: 3,
   });
-  expect((await site.cli('export')).stdout).toBe(before);
+  expect(contentOf((await site.cli('export')).stdout)).toEqual(contentOf(before));
 });
 
 test('ambiguous dates stop an import before it writes, until the file or a flag settles them', async () => {

@@ -13,6 +13,13 @@ export const unzipped = (path: string) => gunzipSync(readFileSync(fixture(`${pat
 export const linesOf = (path: string) => readFileSync(fixture(path), 'utf8').trimEnd().split('\n');
 export const recordsOf = (path: string): any[] => linesOf(path).map((line) => JSON.parse(line));
 
+/** An export's lines, without the count and the audit log, to which each export adds. */
+export const contentOf = (exported: string) =>
+  exported
+    .trim()
+    .split('\n')
+    .filter((line) => !/^\{"(audit|rows)"/.test(line));
+
 export async function expectWhole(site: Site, folder: 'embedded' | 'cluster') {
   const keyed = (path: string, key: string, body?: object) =>
     site.call('POST', `/v1${path}`, { body, key: 'admin-key', headers: { 'idempotency-key': key } });
