@@ -30,7 +30,7 @@ export async function embedded(env: Record<string, string> = {}, database?: Buff
     ...env,
   });
   const site = siteAt(running.url, {}, () => running.stop().then(data.remove));
-  return { ...site, checks: site, output: running.output };
+  return { ...site, checks: site, output: running.output, folder: data.path };
 }
 
 /** One more cluster on the stack's servers. It has no gateway, so `checks` is where to check. */

@@ -63,7 +63,10 @@ export function violationsIn(
     if (call.status >= 500 && call.status !== 503) yield ['Honest', `the answer was ${call.status}`];
     const { sure = [], possible = [] } = tenures.get(call.name) ?? {};
     yield* ofTaken(call, possible, call.kind === 'check' ? cachedUntil : (freedAt) => freedAt);
-    if (!call.key) return yield* ofRead(call, sure, limits);
+    if (!call.key) {
+      yield* ofRead(call, sure, limits);
+      return;
+    }
 
     const tries = repeats.get(call.key) ?? [];
     if (isClaim(call) && succeeded(call)) yield* ofClaim(call, sure, tries[0] === call);

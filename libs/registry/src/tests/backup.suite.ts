@@ -36,6 +36,7 @@ export function backupContract(world: World, numRuns: number) {
     let turn: Promise<any> = Promise.resolve();
     const client = {
       exportHead: () => exporter.head(),
+      audit: async () => ({ entries: [] }),
       // One at a time, so that a seed fixes the order.
       exportPage: (table: any, after?: string, within = {}) =>
         (turn = turn.then(meanwhile).then(() => exporter.page({ table, after, ...within }, 2))),

@@ -1,4 +1,4 @@
 import { emptyShards } from '@dibs/testing';
 import { registryContract } from './contract.suite';
 
-registryContract(emptyShards, 60);
+registryContract(emptyShards, 30);

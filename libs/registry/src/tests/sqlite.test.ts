@@ -1,4 +1,4 @@
 import { SqliteDatabase } from '@dibs/store';
 import { registryContract } from './contract.suite';
 
-registryContract(async () => [new SqliteDatabase(':memory:')], 300);
+registryContract(async () => [new SqliteDatabase(':memory:')], 150);

@@ -19,7 +19,7 @@ export async function untilReadersPass(shards: readonly ClusterShard[], waitMs =
         const behind = DURABLE_READERS.filter((name) => (positions.get(name)?.beat ?? 0) < beat);
         if (behind.length === 0) return;
         throw new Error(
-          `the ${behind.join(' and ')} of shard ${number} have not all been delivered, so nothing was deleted. ` +
+          `the ${new Intl.ListFormat('en-GB').format(behind)} of shard ${number} have not all been delivered, so nothing was deleted. ` +
             "See that sync-worker, Kafka and the shard's connector run, and repeat this command.",
         );
       };

@@ -258,7 +258,7 @@ test('neither finish nor a rollback deletes a row before every reader has passed
     await reshard.run({ drain: [1] });
     expect(await source.db.query('SELECT copied FROM username_index')).toEqual([{ copied: 0 }]);
   }
-  await expectRefused(/events and marks of shard \d have not all been delivered/);
+  await expectRefused(/events, feed and marks of shard \d have not all been delivered/);
   await readUpTo(cluster, 1e9);
   await readUpTo({ ...cluster, shards: [source] }, (await source.heartbeat.read()).beat, ['feed', 'marks']);
   await expectRefused(/the marks of shard 1/);
