@@ -74,7 +74,7 @@ services:
     image: chrislusf/seaweedfs:4.18
     command: >-
       server -s3 -dir=/data -ip=127.0.0.1 -ip.bind=0.0.0.0 -s3.port=7415 -s3.port.iceberg=0
-      -master.volumeSizeLimitMB=256 -volume.max=0 -master.raftHashicorp
+      -master.volumeSizeLimitMB=256 -volume.max=0
     environment: { AWS_ACCESS_KEY_ID: dibs, AWS_SECRET_ACCESS_KEY: dibs-local }
     volumes: ['s3:/data']
     healthcheck: { <<: *health, test: 'wget -qO- http://127.0.0.1:7415/healthz' }

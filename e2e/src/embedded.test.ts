@@ -21,7 +21,7 @@ const target = () => {
   const keys = parseEnv(readFileSync(keyFile, 'utf8'));
   return { url: running.url, serviceKey: keys.DIBS_SERVICE_KEY!, adminKey: keys.DIBS_ADMIN_KEY! };
 };
-const { call, post, admin, register, rename, lookUp, check, checkAll } = api(target);
+const { call, admin, register, lookUp, check, checkAll } = api(target);
 
 beforeAll(async () => {
   running = await start();

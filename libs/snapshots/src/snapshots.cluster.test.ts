@@ -154,7 +154,11 @@ describe.each([
   let settings: object;
   beforeAll(async () => {
     settings = await start();
-    await eventually(() => new Bucket(servers, readConfig(['bucket'], settings).bucket).create());
+    const fresh = new Bucket(servers, readConfig(['bucket'], settings).bucket);
+    await eventually(() => fresh.create());
+    await eventually(() =>
+      Promise.all([...'abcdefgh'].map((key) => fresh.put(`warm-up/${key}`, new Uint8Array(1e5)))),
+    );
   });
   beforeEach(async () => {
     runtime = new Runtime(log);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Runtime } from '@dibs/runtime';
 import { installedProgram } from '@dibs/stack';
 import getPort from 'get-port';
@@ -13,7 +14,7 @@ export async function seaweedServer(
   const ports = new Map<string, number>();
   for (const name of PORTS) ports.set(name, await getPort({ host: '127.0.0.1' }));
   const options =
-    'server -s3 -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.port.iceberg=0 -master.volumeSizeLimitMB=256 -volume.max=0 -master.raftHashicorp';
+    'server -s3 -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.port.iceberg=0 -master.volumeSizeLimitMB=256 -volume.max=0';
   startServer(
     runtime,
     await installedProgram('weed'),
@@ -22,5 +23,7 @@ export async function seaweedServer(
   );
   const endpoint = `http://127.0.0.1:${ports.get('s3.port') ?? 0}`;
   await eventually(() => fetch(`${endpoint}/healthz`));
+  // A write in its first two seconds can stall all others for twenty.
+  await sleep(3000);
   return { DIBS_S3_ENDPOINT: endpoint, DIBS_S3_CREDENTIALS: 'dibs:dibs-local' };
 }
