@@ -260,7 +260,7 @@ test('neither finish nor a rollback deletes a row before every reader has passed
   }
   await expectRefused(/events, feed and marks of shard \d have not all been delivered/);
   await readUpTo(cluster, 1e9);
-  await readUpTo({ ...cluster, shards: [source] }, (await source.heartbeat.read()).beat, ['feed', 'marks']);
+  await readUpTo({ ...cluster, shards: [source] }, (await source.heartbeat.read()).beat, ['marks']);
   await expectRefused(/the marks of shard 1/);
   await readUpTo(cluster, 1e9);
   expect(await reshard.finish()).toEqual([1]);
