@@ -24,10 +24,11 @@ export class NamedKeys {
   }: Pick<NamedKey, 'name' | 'role'>): Promise<NewKey | 'key_exists' | 'too_many_keys'> {
     // The prefix lets a scanner of secrets know it.
     const key = `dibs_${randomBytes(24).toString('hex')}`;
+    // The audit log could not tell two apart whose names look alike.
+    const nameKey = parseName(name).key;
     const refusal = await this.storage.keys.change<'key_exists' | 'too_many_keys' | undefined>(
       (keys, nowUs) => {
-        // The audit log could not tell two apart whose names look alike.
-        if (keys.some((other) => parseName(other.name).key === parseName(name).key)) return ['key_exists'];
+        if (keys.some((other) => parseName(other.name).key === nameKey)) return ['key_exists'];
         if (keys.length >= KEYS_MAX) return ['too_many_keys'];
         return [undefined, [...keys, { name, role, createdAt: isoTime(nowUs), hash: hashOfKey(key) }]];
       },

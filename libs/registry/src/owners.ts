@@ -66,10 +66,8 @@ export class Owners {
         await this.keepOnly(oldest, [own], false);
         return undefined;
       }
-      if (own ?? oldest)
-        return own
-          ? { outcome: 'written', row: own.row }
-          : oldest && { outcome: 'replayed', row: oldest.row };
+      if (own) return { outcome: 'written', row: own.row };
+      if (oldest) return { outcome: 'replayed', row: oldest.row };
 
       let result: Outcome = { outcome: 'taken' };
       // A repeat tries the same names in the same order, so twins that race end with the same one.
