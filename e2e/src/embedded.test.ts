@@ -93,21 +93,15 @@ test('rules survive a restart, and a stricter policy hides no name', async () =>
 
 test('after an erase, no file in the data folder holds the text or the owner', async () => {
   const [first, second, owner] = newNames(3) as [string, string, string];
-  // A new one. In a table of several pages SQLite may leave a stray copy, as docs/life-cycle.md says.
-  const site = await embedded();
   const stored = () =>
-    readdirSync(site.folder)
-      .map((file) => readFileSync(join(site.folder, file), 'latin1'))
+    readdirSync(data.path)
+      .map((file) => readFileSync(join(data.path, file), 'latin1'))
       .join();
-  try {
-    await site.register(first, owner);
-    await site.rename(first, second, owner);
-    expect(stored()).toContain(owner);
-    await site.post(`/owners/${owner}/erase`);
-    expect([first, second, owner].filter((text) => stored().includes(text))).toEqual([]);
-  } finally {
-    await site.stop();
-  }
+  await register(first, owner);
+  await rename(first, second, owner);
+  expect(stored()).toContain(owner);
+  await post(`/owners/${owner}/erase`);
+  expect([first, second, owner].filter((text) => stored().includes(text))).toEqual([]);
 });
 
 test('there are no snapshots to rebuild', async () => {

@@ -1,9 +1,11 @@
 import { statfs } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Unavailable } from '@dibs/registry';
 import { messageOf, SetupError } from '@dibs/runtime';
 import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { type Database, type Dialect, hasCode, matchedEnough, type Statement } from './database';
+import { type Page, PAGES_MAX, selectPages, withEmptyGap } from './sqlite-gaps';
 
 /** A disk or a machine in trouble. SQLite's other errors would only come again. */
 const PASSING_ERROR = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|NOMEM|INTERRUPT|CANTOPEN)/;
@@ -15,6 +17,8 @@ const ROOM_BYTES = 4 * 1024 * 1024;
 const MADE_ALREADY = /duplicate column name|already exists|no such index/;
 
 const CACHE_KIB = 64 * 1024;
+/** Checks wait for one step of a purge, which takes a few milliseconds. */
+const PURGE_STEP_PAGES = 256;
 
 const SQLITE: Dialect = {
   // No check is answered while SQLite reads a page.
@@ -51,6 +55,8 @@ export class SqliteDatabase implements Database {
   private readonly db: Sqlite.Database;
   /** Since a write found no room, until a trial has found some. */
   private wasFull = false;
+  private lastPurge: Promise<unknown> = Promise.resolve();
+  private waitingPurge: Promise<void> | undefined;
   private readonly prepared = new LRUCache<string, Sqlite.Statement>({
     max: 64,
     memoMethod: (sql) => this.db.prepare(sql),
@@ -61,7 +67,8 @@ export class SqliteDatabase implements Database {
     try {
       this.db = new Sqlite(label, { timeout: 0 });
       this.db.exec(`PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-        PRAGMA secure_delete = ON; PRAGMA cache_size = -${CACHE_KIB}; BEGIN EXCLUSIVE; COMMIT`);
+        PRAGMA secure_delete = ON; PRAGMA max_page_count = ${PAGES_MAX - 1}; PRAGMA cache_size = -${CACHE_KIB};
+        BEGIN EXCLUSIVE; COMMIT`);
     } catch (cause) {
       const problem = hasCode(cause, 'SQLITE_BUSY')
         ? 'is in use by another process'
@@ -95,18 +102,15 @@ export class SqliteDatabase implements Database {
 
   allOrNothing(statements: readonly Statement[], then: readonly Statement[] = []): Promise<boolean> {
     return this.use(() => {
-      this.db.exec('BEGIN');
       try {
-        const matched = statements.every((statement) => matchedEnough(statement, this.changes(statement)));
-        if (!matched) return false;
-        for (const statement of then) this.changes(statement);
-        this.db.exec('COMMIT');
-        return true;
+        return this.commitIf(() => {
+          const matched = statements.every((statement) => matchedEnough(statement, this.changes(statement)));
+          if (matched) for (const statement of then) this.changes(statement);
+          return matched;
+        });
       } catch (error) {
         if (hasCode(error, 'SQLITE_CONSTRAINT_PRIMARYKEY')) return false;
         throw error;
-      } finally {
-        if (this.db.inTransaction) this.db.exec('ROLLBACK');
       }
     });
   }
@@ -127,8 +131,16 @@ export class SqliteDatabase implements Database {
     this.wasFull = false;
   }
 
+  /** Reads the whole file, so all who ask during one purge share the next. */
   purge(): Promise<void> {
-    return this.use(() => void this.db.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
+    this.waitingPurge ??= this.lastPurge.then(async () => {
+      this.waitingPurge = undefined;
+      for (let first = 1; await this.use(() => this.emptyGaps(first)); first += PURGE_STEP_PAGES)
+        await nextTurn();
+      await this.alter('PRAGMA wal_checkpoint(TRUNCATE)');
+    });
+    this.lastPurge = this.waitingPurge.catch(() => undefined);
+    return this.waitingPurge;
   }
 
   close(): Promise<void> {
@@ -137,6 +149,31 @@ export class SqliteDatabase implements Database {
       this.db.exec('PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; SELECT 1 FROM sqlite_schema');
       this.db.close();
     });
+  }
+
+  /** One step of a purge, in which no other write can come between. False past the end of the file. */
+  private emptyGaps(first: number): boolean {
+    const [sql, values] = selectPages(first, PURGE_STEP_PAGES);
+    return this.commitIf(() => {
+      const pages = this.prepared.memo(sql).all(values) as Page[];
+      for (const page of pages) {
+        const data = withEmptyGap(page);
+        if (data)
+          this.prepared.memo('UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?').run([data, page.pgno]);
+      }
+      return pages.length > 0;
+    });
+  }
+
+  private commitIf(work: () => boolean): boolean {
+    this.db.exec('BEGIN');
+    try {
+      const isWanted = work();
+      if (isWanted) this.db.exec('COMMIT');
+      return isWanted;
+    } finally {
+      if (this.db.inTransaction) this.db.exec('ROLLBACK');
+    }
   }
 
   private changes([sql, values = []]: Statement): number {

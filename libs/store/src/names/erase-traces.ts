@@ -25,7 +25,8 @@ export async function eraseTraces(db: Database, fence: Fence, ownerId: string): 
     );
     if (found.length === 0) {
       await eraseFromAudit(db, ownerId);
-      await db.purge?.();
+      // An erase ends with a pass that finds nothing.
+      if (total === 0) await db.purge?.();
       return total;
     }
     total += found.length;

@@ -44,12 +44,14 @@ export class WholeShards implements RestoreTarget {
       'frozen',
       'moved',
     );
+    let isLastPage = true;
     for (const table of Object.values(TABLES)) {
       const [last] = await db.query<{ id: string }>(
         `SELECT HEX(t.id) AS id FROM ${table} t ORDER BY t.id LIMIT 1 OFFSET ${DELETE_PAGE}`,
       );
       await db.run(`DELETE FROM ${table} WHERE id <= UNHEX(?) AND ${isOurs}`, [last?.id ?? 'f'.repeat(32)]);
+      isLastPage &&= !last;
     }
-    await db.purge?.();
+    if (isLastPage) await db.purge?.();
   }
 }
