@@ -6,6 +6,7 @@ import { fullUrl, type Position, retiredAmong, rosterOf } from './catalog/roster
 import { type Budget, BUDGETS } from './drivers/budgets';
 import { type Database, hasCode } from './drivers/database';
 import { MysqlDatabase } from './drivers/mysql';
+import { requireKnownOptions } from './drivers/mysql-url';
 import { requireSoundSettings, vetServer } from './drivers/server-settings';
 import { Heartbeat } from './log/heartbeat';
 import { untilLogsKeepUp } from './log/pace';
@@ -39,6 +40,7 @@ export async function joinCluster(
   urls: readonly string[],
   budget: Budget,
 ): Promise<Cluster> {
+  urls.forEach(requireKnownOptions);
   const connect = (scope: Runtime, url: string, limits: Budget): MysqlDatabase => {
     const db = new MysqlDatabase(url, limits);
     scope.onStop(() => db.close());

@@ -6,7 +6,7 @@ export * from './cluster';
 export * from './drivers/budgets';
 export type { Database } from './drivers/database';
 export { MysqlDatabase } from './drivers/mysql';
-export { tlsOf } from './drivers/mysql-tls';
+export { tlsOf } from './drivers/mysql-url';
 export * from './drivers/sqlite';
 export { HEARTBEAT_INTERVAL_MS, Heartbeat } from './log/heartbeat';
 export { CHECKPOINT_MS, Lease, readerLagsMs } from './log/lease';

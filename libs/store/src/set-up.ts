@@ -3,10 +3,12 @@ import { type Catalog, setUpShards } from './catalog/catalog';
 import { retiredAmong } from './catalog/roster';
 import { BUDGETS } from './drivers/budgets';
 import { MysqlDatabase } from './drivers/mysql';
+import { requireKnownOptions } from './drivers/mysql-url';
 import { ADVISED, requireSoundSettings } from './drivers/server-settings';
 
 /** Refuses servers whose settings will not do, and writes nothing. Returns the numbers of the shards that are not retired. */
 export async function vetShards(urls: readonly string[]): Promise<number[]> {
+  urls.forEach(requireKnownOptions);
   const probes = urls.map((url) => new MysqlDatabase(url, BUDGETS.catalog));
   const retired = await retiredAmong(probes).finally(() => Promise.all(probes.map((db) => db.close())));
   const inUse = [...urls.entries()].filter(([number]) => !retired.includes(number));

@@ -5,6 +5,7 @@ import type { Cluster, ClusterShard } from '../cluster';
 import { createDatabase } from '../set-up';
 import { BUDGETS } from '../drivers/budgets';
 import { MysqlDatabase } from '../drivers/mysql';
+import { requireKnownOptions } from '../drivers/mysql-url';
 import { requireSoundSettings } from '../drivers/server-settings';
 import { Heartbeat } from '../log/heartbeat';
 import { upgradeSchema } from '../upgrade';
@@ -18,6 +19,7 @@ export async function addShard(
   url: string,
   startLog: (shard: ClusterShard) => Promise<Position>,
 ): Promise<number> {
+  requireKnownOptions(url);
   const { catalog, documents, shards } = cluster;
   const db = new MysqlDatabase(url, BUDGETS.background);
   try {
