@@ -17,7 +17,7 @@ export async function infoOf(redis: Redis): Promise<RedisInfo> {
 }
 
 /** Over a connection of its own. */
-export async function askServer(url: string): Promise<RedisInfo> {
+async function askServer(url: string): Promise<RedisInfo> {
   const redis = new Redis(url, {
     retryStrategy: () => null,
     connectTimeout: ASK_TIMEOUT_MS,

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Runtime } from '@dibs/runtime';
-import { AFTER_FAILOVER, askServer } from '@dibs/runtime/redis';
+import { AFTER_FAILOVER, infoOf } from '@dibs/runtime/redis';
 import { Cluster, Redis } from 'ioredis';
 
 export type CacheRedis = Redis | Cluster;
@@ -24,16 +24,16 @@ const CLIENT_OPTIONS = { enableOfflineQueue: false, enableAutoPipelining: true }
  */
 export async function connectCache(runtime: Runtime, urls: readonly string[]): Promise<CacheRedis> {
   const [first = ''] = urls;
-  const isCluster =
-    urls.length > 1 || (await askServer(first).catch(() => undefined))?.cluster_enabled === '1';
-  const redis = isCluster
-    ? clusterOf(urls, new URL(first))
-    : new Redis(first, {
-        ...NODE_OPTIONS,
-        ...CLIENT_OPTIONS,
-        ...AFTER_FAILOVER,
-        retryStrategy: () => RECONNECT_MS,
-      });
+  if (urls.length === 1) {
+    const options = { ...NODE_OPTIONS, ...CLIENT_OPTIONS, ...AFTER_FAILOVER };
+    const server = await opened(runtime, new Redis(first, { ...options, retryStrategy: () => RECONNECT_MS }));
+    if ((await infoOf(server).catch(() => undefined))?.cluster_enabled !== '1') return server;
+    server.disconnect();
+  }
+  return opened(runtime, clusterOf(urls, new URL(first)));
+}
+
+async function opened<Client extends CacheRedis>(runtime: Runtime, redis: Client): Promise<Client> {
   // The loop that reads the servers' clocks reports each outage, once.
   redis.on('error', () => undefined);
   runtime.onStop(() => redis.disconnect());

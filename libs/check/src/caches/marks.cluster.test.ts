@@ -4,6 +4,7 @@ import type { Row } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { Jobs } from '@dibs/runtime/jobs';
 import { eventually, failOver, redisCluster, redisServer, setting } from '@dibs/testing';
+import getPort from 'get-port';
 import { Cluster, Redis } from 'ioredis';
 import { RedisGate } from '../limits/gate';
 import { redisTally } from '../limits/tally';
@@ -127,4 +128,23 @@ test('after a failover, the cache and the queues go to the new primary, and no m
     expect(await replica.exists(marks.placeOf(id)!.key, `job${id}`)).toBe(2);
     expect(await marks.get(stale)).toBeUndefined();
   }
+});
+
+test("a service that began while a Cluster's one address was down starts again when it is back", async () => {
+  const url = await redisServer(runtime, [
+    '--cluster-enabled',
+    'yes',
+    '--cluster-port',
+    `${await getPort()}`,
+  ]);
+  const [node, service] = [new Redis(url), runtime.child()];
+  runtime.onStop(() => node.disconnect());
+  let restarts = 0;
+  service.restart = () => void restarts++;
+  await node.call('CLIENT', 'PAUSE', '2000');
+  const first = await connectCache(service, [url]);
+  expect(first).not.toBeInstanceOf(Cluster);
+  await Marks.start(service, first, 5000);
+  await eventually(() => expect(restarts).toBeGreaterThan(0));
+  await service.stop();
 });

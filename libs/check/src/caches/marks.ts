@@ -50,7 +50,9 @@ export class Marks {
   static async start(runtime: Runtime, redis: CacheRedis, maxStalenessMs: number): Promise<Marks> {
     const marks = new Marks(redis, maxStalenessMs);
     await marks.servers.read().catch(() => undefined);
-    runtime.every(SERVERS_READ_MS, 'reaching the cache Redis', () => marks.servers.read());
+    runtime.every(SERVERS_READ_MS, 'reaching the cache Redis', () =>
+      marks.servers.read().finally(() => marks.servers.needsClusterClient && runtime.restart()),
+    );
     return marks;
   }
 

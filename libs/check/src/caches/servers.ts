@@ -18,6 +18,8 @@ const LIFE_LENGTH = 4;
 
 /** What must be known of the Redis server that holds a key, whether it is the only one or part of a cluster. */
 export class Servers {
+  /** The one address has proved to be a Cluster's, which was down when the client was chosen. */
+  needsClusterClient = false;
   private readonly known = new Map<string, Server>();
 
   constructor(private readonly redis: CacheRedis) {
@@ -43,8 +45,8 @@ export class Servers {
 
   private async readOne(address: string, node: Redis): Promise<void> {
     const { run_id = '', master_replid2 = '', server_time_usec, role, cluster_enabled } = await infoOf(node);
-    if (node === this.redis && cluster_enabled === '1')
-      throw new Error('it is a Redis Cluster that was down when this service started: restart the service');
+    this.needsClusterClient = node === this.redis && cluster_enabled === '1';
+    if (this.needsClusterClient) throw new Error('it is a Redis Cluster, so the service starts again');
     if (role === 'slave') {
       // Its marks are no longer kept up, and a node that only reads would never be told READONLY.
       this.known.delete(address);
