@@ -44,6 +44,7 @@ export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }:
   const { salt, keyVersion } = storage;
   const parts = { ledger, salt, keyVersion, policy: wordRules.policy, periods, gate };
   const registry = new Registry(parts);
+  const namedKeys = new NamedKeys(storage);
   return {
     registry,
     owners: new Owners(parts, registry),
@@ -51,10 +52,10 @@ export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }:
     feed: new Feed(storage.feed, storage.store, storage.registryId),
     wordRules,
     ruleLists: new RuleLists(storage),
-    namedKeys: new NamedKeys(storage),
+    namedKeys,
     audit: new Audit(storage.audit),
     migration: new Migration(storage, parts),
     exporter: new Exporter(storage, ledger),
-    restore: new Restore(storage, ledger, wordRules),
+    restore: new Restore(storage, ledger, wordRules, namedKeys),
   };
 }

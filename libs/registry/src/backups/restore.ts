@@ -1,7 +1,7 @@
 import type { ExportKey, InputOf } from '@dibs/contract';
 import { newSalt } from '@dibs/names';
 import type { Ledger } from '../ledger';
-import { NamedKeys } from '../named-keys';
+import type { NamedKeys } from '../named-keys';
 import type { PhaseState } from '../phase';
 import type { Storage } from '../storage';
 import { Unavailable } from '../store';
@@ -23,6 +23,7 @@ export class Restore {
     private readonly storage: Storage,
     private readonly ledger: Ledger,
     private readonly wordRules: WordRules,
+    private readonly namedKeys: NamedKeys,
   ) {}
 
   async begin({ keyVersion, ...key }: InputOf<'POST /v1/admin/restore/begin'>['body']): Promise<Beginning> {
@@ -70,8 +71,7 @@ export class Restore {
   }: InputOf<'POST /v1/admin/restore/finish'>['body']): Promise<boolean> {
     const { exportId } = last;
     // The keys come last, so that a restore which is aborted leaves none.
-    if ((await this.load({ ...last, rows: [], audit: [] })) !== undefined)
-      await new NamedKeys(this.storage).restore(keys);
+    if ((await this.load({ ...last, rows: [], audit: [] })) !== undefined) await this.namedKeys.restore(keys);
     return this.end((now, sinceUs) =>
       isLoading(now, last)
         ? [true, { mode: migrating ? 'migrating' : 'normal', sinceUs, exportId }]
