@@ -56,8 +56,9 @@ test('init names every server that will not do, and writes nothing', async () =>
 test('a registry and its namespace go together', async () => {
   const { stderr } = await dibs(['init'], { DIBS_SHARD_URLS: unusedShardUrls()[0] });
   expect(stderr).toContain("DIBS_NAMESPACE: the connector dibs-shard-0 is another registry's");
-  expect((await dibs(['init'], { DIBS_NAMESPACE: 'other' })).stderr).toContain(
-    'DIBS_NAMESPACE: this registry has the connector dibs-shard-0',
+  expect(stderr).not.toContain('DIBS_EVENT_TOPIC_PREFIX');
+  expect((await dibs(['init'], { DIBS_NAMESPACE: `t${randomUUID().slice(0, 8)}` })).stderr).toMatch(
+    /registered was there before this registry.*DIBS_EVENT_TOPIC_PREFIX.*\n.*DIBS_NAMESPACE: this registry has the connector dibs-shard-0/,
   );
 });
 

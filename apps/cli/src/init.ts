@@ -1,4 +1,4 @@
-import { createConnector, createTopics, requireDebezium } from '@dibs/changes';
+import { createConnector, createTopics, deadLetterTopic, eventTopic, requireDebezium } from '@dibs/changes';
 import { createLog, messageOf, Runtime, SetupError } from '@dibs/runtime';
 import { vetRedis } from '@dibs/runtime/redis';
 import { rawSetting, readConfig, readSetting, type SettingName, unusedKeyNote } from '@dibs/settings';
@@ -41,7 +41,17 @@ export async function init(): Promise<void> {
     // Shards that were added later need not be listed.
     const upgraded = await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
     const numbers = shards.map(({ number }) => number);
-    await step('change logs and event topics', 'DIBS_KAFKA_BROKERS', createTopics(kafka, numbers));
+    const made = await step(
+      'change logs and event topics',
+      'DIBS_KAFKA_BROKERS',
+      createTopics(kafka, numbers),
+    );
+    // That is right for a registry which replaces another, so it is no error.
+    const events = eventTopic(kafka, 'username.registered');
+    if (made.includes(deadLetterTopic(kafka.namespace)) && !made.includes(events))
+      console.error(
+        `${events} was there before this registry. If another still writes to it, set DIBS_EVENT_TOPIC_PREFIX and run this again`,
+      );
     for (const shard of shards) {
       await step(
         `connector of shard ${shard.number}`,

@@ -30,15 +30,15 @@ export function eventTopic({ eventTopicPrefix }: TopicNames, type: EventTopic): 
   return eventTopicPrefix + type;
 }
 
-/** Makes those that are missing, with the brokers' default replication. A dry run only says whether it could. */
+/** Makes those that are missing, with the brokers' default replication, and names them. A dry run only says whether it could. */
 export async function createTopics(
   kafka: KafkaOptions & TopicNames,
   shards: readonly number[],
   { dryRun = false } = {},
-): Promise<void> {
+): Promise<string[]> {
   const logs = shards.map((shard) => logTopic(kafka.namespace, shard));
   const events = EVENT_TOPICS.map((type) => eventTopic(kafka, type));
-  const attempt = async (broker: AdminBroker): Promise<void> => {
+  const attempt = async (broker: AdminBroker): Promise<string[]> => {
     const missing: ITopicConfig[] = [];
     for (const topic of [...logs, deadLetterTopic(kafka.namespace), ...events]) {
       const partitions = await partitionsOf(broker, topic);
@@ -46,25 +46,27 @@ export async function createTopics(
       if (partitions > 1 && logs.includes(topic))
         throw new SetupError(`topic ${topic} must have one partition, or its heartbeats vouch for nothing`);
     }
-    if (missing.length === 0) return;
+    if (missing.length === 0) return [];
     await broker.createTopics({ topics: missing, validateOnly: dryRun }).catch(explainRefusal);
-    if (dryRun) return;
     const topics = missing.map(({ topic }) => topic);
-    await pRetry(() => broker.metadata(topics), { retries: 8, minTimeout: 100 });
+    if (!dryRun) await pRetry(() => broker.metadata(topics), { retries: 8, minTimeout: 100 });
+    return topics;
   };
   // Each try may go to another broker.
-  await pRetry(() => withBroker(kafka, attempt), {
+  return pRetry(() => withBroker(kafka, attempt), {
     retries: 3 * (kafka.brokers.length - 1),
     minTimeout: 0,
     shouldRetry: (error) => !(error instanceof SetupError),
   });
 }
 
-async function withBroker(kafka: KafkaOptions, work: (broker: AdminBroker) => Promise<void>): Promise<void> {
+async function withBroker<T>(kafka: KafkaOptions, work: (broker: AdminBroker) => Promise<T>): Promise<T> {
   const connections = brokerConnections(kafka);
   try {
     await connections.connect();
-    await work((connections as unknown as { brokerPool: { seedBroker: AdminBroker } }).brokerPool.seedBroker);
+    return await work(
+      (connections as unknown as { brokerPool: { seedBroker: AdminBroker } }).brokerPool.seedBroker,
+    );
   } finally {
     await connections.disconnect();
   }
