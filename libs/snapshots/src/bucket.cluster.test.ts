@@ -1,6 +1,7 @@
 import { PutBucketPolicyCommand, S3Client } from '@aws-sdk/client-s3';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
+import { regionalMinio } from '@dibs/testing';
 import { Bucket } from './bucket';
 
 const runtime = new Runtime(createLog('test', 'silent'));
@@ -27,4 +28,10 @@ test('a delete that is refused inside a 200 is a failure, which setting the buck
   const bucket = Object.assign(new Bucket(runtime, options), { client: unsigned } as object);
 
   await expect(bucket.create()).rejects.toThrow('(AccessDenied): allow s3:DeleteObject');
+});
+
+test('a wrong region is named as the cause', async () => {
+  const options = { ...readConfig(['bucket']).bucket, endpoint: await regionalMinio(runtime, 'eu-west-1') };
+  await new Bucket(runtime, { ...options, region: 'eu-west-1' }).create();
+  await expect(new Bucket(runtime, options).exists()).rejects.toThrow(/eu-west-1.*Check DIBS_S3_REGION/);
 });

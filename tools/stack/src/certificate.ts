@@ -4,13 +4,13 @@ import { CERTIFICATE, HOST, PASSWORD, PRIVATE_KEY } from './layout';
 import { installedProgram } from './programs';
 
 /** Makes one certificate for loopback, which is its own authority, and Java's two stores of it. */
-export async function makeCertificate(cwd: string): Promise<void> {
+export async function makeCertificate(cwd: string, names = `DNS:localhost,IP:${HOST}`): Promise<void> {
   mkdirSync(cwd, { recursive: true });
   const run = async (name: 'openssl' | 'keytool', args: string): Promise<unknown> =>
     execa(await installedProgram(name), args.split(' '), { cwd });
   await run(
     'openssl',
-    `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 365 -subj /CN=localhost -addext subjectAltName=DNS:localhost,IP:${HOST} -keyout ${PRIVATE_KEY} -out ${CERTIFICATE}`,
+    `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 365 -subj /CN=localhost -addext subjectAltName=${names} -keyout ${PRIVATE_KEY} -out ${CERTIFICATE}`,
   );
   await run(
     'openssl',

@@ -1,7 +1,7 @@
 export * from './certificate';
 export * from './healthy';
 export { CERTIFICATE, DEFAULT_FIRST_PORT, environmentOf, ROOT, SERVICES } from './layout';
-export { CLI } from './parts';
+export { CLI, MINIO_ENVIRONMENT } from './parts';
 export {
   canInstall,
   condaEnvironment,

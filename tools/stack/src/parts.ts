@@ -108,6 +108,13 @@ function redis(layout: Layout, name: `redis${'' | '-jobs'}${'' | '-replica'}`, c
   };
 }
 
+export const MINIO_ENVIRONMENT = {
+  MINIO_ROOT_USER: USER,
+  MINIO_ROOT_PASSWORD: PASSWORD,
+  MINIO_UPDATE: 'off',
+  MINIO_BROWSER: 'off',
+};
+
 function minio(layout: Layout): Part {
   const port = portOf(layout, 'minio');
   return {
@@ -124,12 +131,7 @@ function minio(layout: Layout): Part {
         layout.tls ?? join(folder, 'certs'),
         '--quiet',
       ],
-      env: {
-        MINIO_ROOT_USER: USER,
-        MINIO_ROOT_PASSWORD: PASSWORD,
-        MINIO_UPDATE: 'off',
-        MINIO_BROWSER: 'off',
-      },
+      env: MINIO_ENVIRONMENT,
     }),
     probe: () => answers(port, '/minio/health/cluster', { tls: layout.tls }),
   };

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Runtime } from '@dibs/runtime';
-import { installedProgram, type RedisProgram } from '@dibs/stack';
+import { CERTIFICATE, installedProgram, type RedisProgram, redisTlsOptions } from '@dibs/stack';
 import { execa } from 'execa';
 import getPort from 'get-port';
 import type { Redis } from 'ioredis';
@@ -9,31 +9,45 @@ import { startServer } from './processes';
 
 const freePort = (): Promise<number> => getPort({ host: '127.0.0.1' });
 
-async function cli(...args: string[]): Promise<string> {
-  return (await execa(join(dirname(await installedProgram('redis-server')), 'redis-cli'), args)).stdout;
+async function cli(url: string, tls: string | undefined, ...args: string[]): Promise<string> {
+  const program = join(dirname(await installedProgram('redis-server')), 'redis-cli');
+  const trust = tls ? ['--tls', '--cacert', join(tls, CERTIFICATE)] : [];
+  return (await execa(program, [...trust, '-p', new URL(url).port, ...args])).stdout;
 }
 
-/** Starts a server that lasts until the runtime stops, and returns its URL. */
+/** Starts a server that lasts until the runtime stops, and returns its URL. `tls` is the folder of its certificate. */
 export async function redisServer(
   runtime: Runtime,
   options: readonly string[] = [],
   program: RedisProgram = 'redis-server',
+  tls?: string,
 ): Promise<string> {
-  const port = String(await freePort());
-  startServer(runtime, await installedProgram(program), ['--bind', '127.0.0.1', '--port', port, ...options]);
-  await eventually(() => cli('-p', port, 'ping'));
-  return `redis://127.0.0.1:${port}`;
+  const port = await freePort();
+  const listen = tls ? redisTlsOptions(tls, port) : ['--port', String(port)];
+  startServer(runtime, await installedProgram(program), ['--bind', '127.0.0.1', ...listen, ...options]);
+  const url = tls ? `rediss://localhost:${port}` : `redis://127.0.0.1:${port}`;
+  await eventually(() => cli(url, tls, 'ping'));
+  return url;
 }
 
-/** Three of them, as one cluster. */
-export async function redisCluster(runtime: Runtime): Promise<string[]> {
+/** Three of them, as one cluster. With TLS they give their name, as managed ones do, and not their address. */
+export async function redisCluster(runtime: Runtime, tls?: string): Promise<string[]> {
+  const byName = tls
+    ? '--cluster-announce-hostname localhost --cluster-preferred-endpoint-type hostname'.split(' ')
+    : [];
   const start = async (): Promise<string> =>
-    redisServer(runtime, ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort())]);
+    redisServer(
+      runtime,
+      ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort()), ...byName],
+      'redis-server',
+      tls,
+    );
   const urls = await Promise.all([start(), start(), start()]);
-  await cli('--cluster', 'create', ...urls.map((url) => new URL(url).host), '--cluster-yes');
+  const addresses = urls.map((url) => `127.0.0.1:${new URL(url).port}`);
+  await cli(urls[0], tls, '--cluster', 'create', ...addresses, '--cluster-yes');
   await eventually(async () => {
     for (const url of urls) {
-      if (!(await cli('-u', url, 'cluster', 'info')).includes('cluster_state:ok'))
+      if (!(await cli(url, tls, 'cluster', 'info')).includes('cluster_state:ok'))
         throw new Error('the Redis Cluster has not formed');
     }
   });

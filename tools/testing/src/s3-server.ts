@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Runtime } from '@dibs/runtime';
-import { installedProgram } from '@dibs/stack';
+import { installedProgram, MINIO_ENVIRONMENT } from '@dibs/stack';
 import getPort from 'get-port';
 import { eventually } from './cluster';
 import { startServer } from './processes';
@@ -26,4 +26,17 @@ export async function seaweedServer(
   // A write in its first two seconds can stall all others for twenty.
   await sleep(3000);
   return { DIBS_S3_ENDPOINT: endpoint, DIBS_S3_CREDENTIALS: 'dibs:dibs-local' };
+}
+
+/** A MinIO that refuses every other region, as AWS does. Returns its endpoint. */
+export async function regionalMinio(runtime: Runtime, region: string): Promise<string> {
+  const address = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
+  startServer(runtime, await installedProgram('minio'), ['server', '.', '--address', address], {
+    ...MINIO_ENVIRONMENT,
+    MINIO_SITE_REGION: region,
+  });
+  await eventually(async () => {
+    if (!(await fetch(`http://${address}/minio/health/cluster`)).ok) throw new Error('MinIO is not ready');
+  });
+  return `http://${address}`;
 }
