@@ -11,6 +11,8 @@ export type Service = Running & { url: string };
 
 /** A stack to measure, and what one benchmark starts beside it. */
 export class Lab {
+  /** A reader of the logs that the running release does not have, and that `healthy` does not wait for. */
+  idleReader: string | undefined;
   readonly runtime = new Runtime(createLog('bench', 'silent'));
   readonly folder = temporaryFolder();
   readonly client: DibsAdmin;
@@ -37,7 +39,7 @@ export class Lab {
   }
 
   healthy(): Promise<void> {
-    return untilHealthy(this.stack.environment);
+    return untilHealthy(this.stack.environment, this.idleReader);
   }
 
   /** One more service, on the stack's own Node. */

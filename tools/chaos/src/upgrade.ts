@@ -4,14 +4,16 @@ import { asRoot, storeRows, timed } from '@dibs/bench';
 import { SUPERVISE_MS } from '@dibs/changes';
 import { CLI, SERVICES } from '@dibs/stack';
 import { dibs, launch } from '@dibs/testing';
+import { execa } from 'execa';
 import pWaitFor from 'p-wait-for';
 import { latencyOf, type Options, type Trial } from './trial';
 
-/** docs/cluster.md's upgrade, with the first `dibs init` killed while it builds an index. */
+/** docs/cluster.md's upgrade, in the middle of a reshard, with the first `dibs init` killed while it builds an index. */
 export async function upgrade(trial: Trial, { rows = 1e6, from }: Options): Promise<object> {
   if (!from) throw new Error('give --from, with the command of the earlier release');
   const { lab, clients } = trial;
   const { stack } = lab;
+  lab.idleReader = 'feed';
   await storeRows(lab, rows);
   const scans = new Set<number>();
   const noteScans = async (): Promise<void> => {
@@ -33,8 +35,10 @@ export async function upgrade(trial: Trial, { rows = 1e6, from }: Options): Prom
     await sleep(3000);
     await noteScans();
   };
+  const reshard = (cli: string, ...args: string[]): Promise<unknown> =>
+    execa(process.execPath, [cli, 'reshard', ...args], { env: stack.environment, timeout: 600_000 });
   clients.start(4, 4, 20);
-  await sleep(3000);
+  await reshard(from, 'run', '--drain', '1', '--percent', '2');
 
   const doomed = launch(CLI, ['init'], stack.environment);
   const building =
@@ -47,9 +51,12 @@ export async function upgrade(trial: Trial, { rows = 1e6, from }: Options): Prom
   await replace('register-api');
   stack.useOwnRelease();
   for (const service of SERVICES.toSorted(() => trial.random() - 0.5)) await replace(service);
+  lab.idleReader = undefined;
   const second = await init();
   // The connectors must have learned of the new table and columns, or they would fail on these copies.
-  await dibs(['reshard', 'run', '--drain', '1', '--percent', '5'], stack.environment, 600_000);
+  await reshard(CLI, 'run', '--percent', '5');
+  await reshard(CLI, 'rollback');
+  await reshard(CLI, 'finish');
   await sleep(2 * SUPERVISE_MS);
   await noteScans();
   const holes = readFileSync(stack.pathOf('check-api', 'log'), 'utf8').split('the log has a hole').length - 1;

@@ -7,18 +7,22 @@ const LAG_MAX_MS = 2000;
 const WAIT_MS = 100_000;
 
 /** Waits until every service runs, every log flows and the filter is trusted. */
-export async function untilHealthy(environment: Record<string, string | undefined>): Promise<void> {
+export async function untilHealthy(
+  environment: Record<string, string | undefined>,
+  idleReader?: string,
+): Promise<void> {
   const client = new DibsAdmin(environment.DIBS_URL ?? '', environment.DIBS_ADMIN_KEY, { retries: 0 });
   await pRetry(
     async () => {
       const status = await client.status();
-      if (!isHealthy(status)) throw new Error(`the cluster is not healthy: ${JSON.stringify(status)}`);
+      if (!isHealthy(status, idleReader))
+        throw new Error(`the cluster is not healthy: ${JSON.stringify(status)}`);
     },
     { retries: Infinity, factor: 1, minTimeout: 250, maxRetryTime: WAIT_MS },
   );
 }
 
-function isHealthy({ shards, nodes = [] }: Status): boolean {
+function isHealthy({ shards, nodes = [] }: Status, idleReader?: string): boolean {
   if ('error' in nodes) return false;
   const isRecent = (lagMs: number | null | undefined): boolean => (lagMs ?? Infinity) < LAG_MAX_MS;
   const checkNodes = nodes.filter(({ service }) => service === 'check-api');
@@ -28,7 +32,9 @@ function isHealthy({ shards, nodes = [] }: Status): boolean {
     shards.every(
       (shard) =>
         !('error' in shard) &&
-        [shard.readerLagMs?.events, ...Object.values(shard.readerLagMs ?? {})].every(isRecent),
+        ['events', ...Object.keys(shard.readerLagMs ?? {})].every(
+          (reader) => reader === idleReader || isRecent(shard.readerLagMs?.[reader]),
+        ),
     )
   );
 }
