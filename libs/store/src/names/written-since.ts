@@ -6,7 +6,7 @@ import { DUE, idIsAmong, packedIdsOf, rowColumns, selectRow, TABLES } from './co
 
 const PAGE = 2000;
 const BULK_PAGE = 50;
-/** A version is older than its commit, and a clock may be set back by as much again. */
+/** A version is chosen up to 30 s before its commit, and a clock may be set back by as much again. */
 const MARGIN_US = 2 * VERSION_AGE_MAX_US;
 
 export interface Change {
