@@ -21,7 +21,7 @@ const target = () => {
   const keys = parseEnv(readFileSync(keyFile, 'utf8'));
   return { url: running.url, serviceKey: keys.DIBS_SERVICE_KEY!, adminKey: keys.DIBS_ADMIN_KEY! };
 };
-const { call, admin, register, lookUp, check, checkAll } = api(target);
+const { call, post, admin, register, rename, lookUp, check, checkAll } = api(target);
 
 beforeAll(async () => {
   running = await start();
@@ -99,6 +99,8 @@ test('after an erase, no file in the data folder holds the text or the owner', a
       .join();
   await register(first, owner);
   await rename(first, second, owner);
+  const rule = { kind: 'protected', pattern: 'erasedbrand', ownerId: owner, note: first };
+  expect((await admin('POST', '/rules', rule)).status).toBe(201);
   expect(stored()).toContain(owner);
   await post(`/owners/${owner}/erase`);
   expect([first, second, owner].filter((text) => stored().includes(text))).toEqual([]);

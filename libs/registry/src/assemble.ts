@@ -42,7 +42,8 @@ export function useCasesOn(storage: Storage, { syntax, periods, gate, onWrite }:
   const ledger = ledgerOn(storage, onWrite);
   const wordRules = new WordRules(storage, syntax);
   const { salt, keyVersion } = storage;
-  const parts = { ledger, salt, keyVersion, policy: wordRules.policy, periods, gate };
+  const forgetOwner = (ownerId: string): Promise<void> => wordRules.forgetOwner(ownerId);
+  const parts = { ledger, salt, keyVersion, policy: wordRules.policy, periods, gate, forgetOwner };
   const registry = new Registry(parts);
   const namedKeys = new NamedKeys(storage);
   return {

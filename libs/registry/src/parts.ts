@@ -14,5 +14,7 @@ export interface RegistryParts extends Keying {
   readonly ledger: Ledger;
   readonly policy: Policy;
   readonly periods: Periods;
+  /** Takes an owner who is being erased out of the word rules. */
+  readonly forgetOwner?: (ownerId: string) => Promise<void>;
   readonly gate?: Gate | undefined;
 }

@@ -26,6 +26,7 @@ export async function erase(parts: RegistryParts, ownerId: string, call: Call): 
     if ((await ledger.store.list({ ownerId, locked: true, limit: 1 })).length > 0)
       return pass === 0 ? { outcome: 'locked' } : { outcome: 'locked', count };
     if (pass === 0 && ledger.phase() === 'migrating') await rememberErasedOwner(parts, ownerId);
+    if (pass === 0) await parts.forgetOwner?.(ownerId);
     const { found, blocked } = await eraseNames(ledger, ownerId);
     count += blocked;
     if ((await ledger.store.eraseTraces(ownerId)) > 0 || found > 0) continue;

@@ -1,6 +1,6 @@
 import type { AnswerOf, BodyOf, NameRecord } from '@dibs/contract';
 import { idFromHex, idToHex } from '@dibs/names';
-import { Registry, Resolver, WordRules } from '@dibs/registry';
+import { Registry, Resolver } from '@dibs/registry';
 import { Controller, Inject } from '@nestjs/common';
 import { ProblemError } from '../problem';
 import { type In, Serve } from '../serve';
@@ -15,7 +15,6 @@ export class UsernamesController {
     @Inject(Registry) private readonly registry: Registry,
     @Inject(Resolver) private readonly resolver: Resolver,
     @Inject(Writes) private readonly writes: Writes,
-    @Inject(WordRules) private readonly wordRules: WordRules,
     @Inject(Auditor) private readonly auditor: Auditor,
   ) {}
 
@@ -83,7 +82,6 @@ export class UsernamesController {
     const { outcome, count } = await this.auditor.record(request, { action: 'erase', reason }, async () => {
       const result = await this.writes.counted('erase', this.registry.erase(ownerId, request.call));
       if (!('count' in result)) throw problemOf(result, request.reply);
-      await this.wordRules.forgetOwner(ownerId);
       return result;
     });
     if (outcome === 'locked') throw problemOf({ outcome }, request.reply);
