@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { Supervisor } from '@dibs/changes';
+import { deleteConnector, Supervisor } from '@dibs/changes';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
+import { SERVICES } from '@dibs/stack';
 import { BUDGETS, joinCluster } from '@dibs/store';
 import { dibs, eventually, healthy, redisServer, setting, unusedShardUrls } from '@dibs/testing';
 import { createConnection } from 'mysql2/promise';
@@ -53,13 +54,38 @@ test('init names every server that will not do, and writes nothing', async () =>
   await expect(createConnection(urls[0]!)).rejects.toThrow('Unknown database');
 });
 
-test('a registry and its namespace go together', async () => {
-  const { stderr } = await dibs(['init'], { DIBS_SHARD_URLS: unusedShardUrls()[0] });
-  expect(stderr).toContain("DIBS_NAMESPACE: the connector dibs-shard-0 is another registry's");
-  expect(stderr).not.toContain('DIBS_EVENT_TOPIC_PREFIX');
-  expect((await dibs(['init'], { DIBS_NAMESPACE: `t${randomUUID().slice(0, 8)}` })).stderr).toMatch(
-    /registered was there before this registry.*DIBS_EVENT_TOPIC_PREFIX.*\n.*DIBS_NAMESPACE: this registry has the connector dibs-shard-0/,
+test("init refuses another registry's namespace, and shards in the wrong order, before it writes", async () => {
+  const refused = (message: string) => ({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  });
+  expect(await dibs(['init'], { DIBS_SHARD_URLS: unusedShardUrls()[0] })).toMatchObject(
+    refused("DIBS_NAMESPACE: the connector dibs-shard-0 is another registry's"),
   );
+  expect(
+    await dibs(['init'], { DIBS_SHARD_URLS: setting('DIBS_SHARD_URLS').split(',').reverse().join() }),
+  ).toMatchObject(refused('is shard 1, but is listed as shard 0'));
+});
+
+test.each(['init', 'reshard finish', ...SERVICES.map((name) => `serve ${name}`)])(
+  "%s refuses a namespace that is not its shards'",
+  async (command) =>
+    expect(await dibs(command.split(' '), { DIBS_NAMESPACE: 'other', DIBS_PORT: '0' })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(
+        'DIBS_NAMESPACE: is "other", but "dibs init" gave the registry on these shards "dibs"',
+      ),
+    }),
+);
+
+test('a second registry is told that it shares event topics, and cannot forget a prefix that it was given', async () => {
+  const env = { DIBS_SHARD_URLS: unusedShardUrls()[0], DIBS_NAMESPACE: `t${randomUUID().slice(0, 8)}` };
+  runtime.onStop(() => deleteConnector(setting('DIBS_CONNECT_URL'), env.DIBS_NAMESPACE, 0));
+  expect((await dibs(['init'], env)).stderr).toContain('username.registered was there before this registry');
+  expect((await dibs(['init'], { ...env, DIBS_EVENT_TOPIC_PREFIX: 'shop.' })).exitCode).toBe(0);
+  for (const command of [['init'], ['serve', 'sync-worker']])
+    expect((await dibs(command, env)).stderr).toMatch(/DIBS_EVENT_TOPIC_PREFIX: is "", but .* "shop."/);
 });
 
 test('a connector that was left stopped is resumed, and a 500 from Connect is no good news', async () => {

@@ -8,7 +8,7 @@ import { BUDGETS, joinCluster } from '@dibs/store';
 
 export async function serve(runtime: Runtime): Promise<void> {
   const config = readConfig(['listen', 'kafka', 'jobs', 'bucket', 'shardUrls', 'sizing', 'schedule']);
-  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.builds);
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.builds, config.jobs);
   const snapshots = SnapshotStore.open(runtime, config.bucket, cluster.catalog);
   const jobs = new Jobs(runtime, config.jobs);
   const address = { ...config.kafka, registryId: cluster.catalog.registryId };

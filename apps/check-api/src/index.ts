@@ -14,7 +14,7 @@ import { Threads } from './threads';
 export async function serve(runtime: Runtime, { workers = 1 }: { workers?: number }): Promise<void> {
   const threads = new Threads(runtime, workers - 1);
   const config = readConfig([...CHECK_CONFIG, 'kafka', 'jobs', 'bucket']);
-  const cluster = await joinCluster(runtime, config.shardUrls, checkBudgetFor(workers));
+  const cluster = await joinCluster(runtime, config.shardUrls, checkBudgetFor(workers), config.jobs);
   const filter = new SharedFilter();
   const counts = new CheckCounts(() =>
     Promise.all(threads.ready ? threads.links.map((one) => one.counts()) : []),

@@ -1,9 +1,23 @@
-import { createConnector, createTopics, deadLetterTopic, eventTopic, requireDebezium } from '@dibs/changes';
+import {
+  createConnector,
+  createTopics,
+  eventTopic,
+  requireDebezium,
+  requireOwnNamespace,
+} from '@dibs/changes';
 import { createLog, messageOf, Runtime, SetupError } from '@dibs/runtime';
 import { vetRedis } from '@dibs/runtime/redis';
 import { rawSetting, readConfig, readSetting, type SettingName, unusedKeyNote } from '@dibs/settings';
 import { Bucket } from '@dibs/snapshots';
-import { BUDGETS, joinCluster, setUpCluster, upgradeSchema, vetShards } from '@dibs/store';
+import {
+  BUDGETS,
+  joinCluster,
+  requireOwnTopics,
+  rosterOf,
+  setUpCluster,
+  upgradeSchema,
+  vetShards,
+} from '@dibs/store';
 
 /** Drivers say what went wrong, and not what to do. */
 const CURES: readonly [RegExp, string][] = [
@@ -12,6 +26,7 @@ const CURES: readonly [RegExp, string][] = [
   [/^DIBS_KAFKA.*SASL/, 'DIBS_KAFKA_SASL must match the listener.'],
   [/wrong version number/, 'That port does not speak TLS.'],
   [/REDIS_URL.*(timed out|ETIMEDOUT|ECONNRESET)/, 'Use rediss:// only, and always, for a port with TLS.'],
+  [/Access denied .* to database/, 'Grant that user all privileges on it.'],
   [/NOAUTH/, 'Put the password in the URL.'],
   [/SSL profile/, 'Write ssl={}, ssl={"verifyIdentity":true} or ssl=false.'],
   [/InvalidBucketName/, 'Change DIBS_S3_BUCKET.'],
@@ -24,20 +39,36 @@ export async function init(): Promise<void> {
   const runtime = new Runtime(createLog('init', 'warn'));
   try {
     const bucket = new Bucket(runtime, config.bucket);
+    const found = naming('DIBS_SHARD_URLS', vetShards(urls));
     await requireAll([
       ...redisChecks(),
-      naming('DIBS_SHARD_URLS', vetShards(urls)),
+      found,
       naming('DIBS_KAFKA_BROKERS', createTopics(kafka, [...urls.keys()], { dryRun: true })),
       naming('DIBS_CONNECT_URL', requireDebezium(connectUrl)),
       naming('DIBS_S3_ENDPOINT', bucket.exists()),
     ]);
+    const { namespace, eventTopicPrefix } = kafka;
+    const { roster, catalog: before } = await found;
+    // Another prefix is a wish to change it, but none is more likely an oversight.
+    requireOwnTopics(roster, eventTopicPrefix ? { namespace } : kafka);
+    await requireOwnNamespace(connectUrl, { ...kafka, registryId: before?.registryId ?? '' }, 0);
+
     // First, since only writing to it shows what is allowed there.
     await step('bucket', 'DIBS_S3_BUCKET', bucket.create());
-    const catalog = await step('schema and catalog', 'DIBS_SHARD_URLS', setUpCluster(urls, nameKey));
+    const catalog = await step(
+      'schema and catalog',
+      'DIBS_SHARD_URLS',
+      setUpCluster(urls, nameKey, roster.retired),
+    );
     const unused = unusedKeyNote(nameKey, catalog.keyVersion);
     if (unused) console.error(unused);
     const address = { ...kafka, registryId: catalog.registryId };
-    const { shards } = await joinCluster(runtime, urls, BUDGETS.background);
+    const { shards, documents } = await joinCluster(runtime, urls, BUDGETS.background);
+    await rosterOf(documents).change((old) => [
+      undefined,
+      { ...old, topics: { namespace, eventTopicPrefix } },
+    ]);
+    await Promise.all(shards.map(({ db }) => documents.exchange(db)));
     // Shards that were added later need not be listed.
     const upgraded = await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
     const numbers = shards.map(({ number }) => number);
@@ -48,7 +79,7 @@ export async function init(): Promise<void> {
     );
     // That is right for a registry which replaces another, so it is no error.
     const events = eventTopic(kafka, 'username.registered');
-    if (made.includes(deadLetterTopic(kafka.namespace)) && !made.includes(events))
+    if (!before && !made.includes(events))
       console.error(
         `${events} was there before this registry. If another still writes to it, set DIBS_EVENT_TOPIC_PREFIX and run this again`,
       );

@@ -14,25 +14,34 @@ import {
   type RunOptions,
   type RunResult,
   slotsIn,
+  type TopicNames,
 } from '@dibs/store';
 import { type Format, print, withProgress } from './output';
 import { reshardLine } from './status';
 
 /** These commands work on the shards themselves, with the services' settings. */
-async function onCluster<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> {
+async function onCluster<T>(
+  work: (cluster: Cluster) => Promise<T>,
+  topics?: Partial<TopicNames>,
+): Promise<T> {
   const runtime = new Runtime(createLog('dibs', 'silent'));
   try {
-    return await work(await joinCluster(runtime, readSetting('DIBS_SHARD_URLS'), BUDGETS.reshard));
+    return await work(await joinCluster(runtime, readSetting('DIBS_SHARD_URLS'), BUDGETS.reshard, topics));
   } finally {
     await runtime.stop();
   }
 }
 
 /** They need no key, so the audit log names the user and the machine. */
-function audited<T>(action: string, work: (cluster: Cluster) => Promise<T>, detail?: string): Promise<T> {
+function audited<T>(
+  action: string,
+  work: (cluster: Cluster) => Promise<T>,
+  { detail, topics }: { detail?: string; topics?: Partial<TopicNames> } = {},
+): Promise<T> {
   const actor = `${operator()}@${hostname()}`.slice(0, 128);
-  return onCluster((cluster) =>
-    new Audit(cluster.audit).record({ actor, action, detail }, () => work(cluster)),
+  return onCluster(
+    (cluster) => new Audit(cluster.audit).record({ actor, action, detail }, () => work(cluster)),
+    topics,
   );
 }
 
@@ -61,7 +70,7 @@ export async function add(url: string, format: Format): Promise<void> {
         const log = new ChangeLog(address, shard.number);
         return presentOf(log, shard.heartbeat).finally(() => log.close());
       }),
-    new URL(url).host,
+    { detail: new URL(url).host, topics: kafka },
   );
   print(format, { shard }, [`shard ${shard} is ready; "dibs reshard run" gives it slots`]);
 }
@@ -113,14 +122,18 @@ export async function status(format: Format): Promise<void> {
 export async function finish(format: Format): Promise<void> {
   const [connectUrl, namespace] = [readSetting('DIBS_CONNECT_URL'), readSetting('DIBS_NAMESPACE')];
   const { wasUnderWay, retired } = await withProgress((show) =>
-    audited('reshard.finish', async (cluster) => {
-      const reshard = new Reshard(cluster);
-      const wasUnderWay = (await reshard.status()) !== undefined;
-      return {
-        wasUnderWay,
-        retired: await reshard.finish((done, total) => show(done / total, 'deleting old copies')),
-      };
-    }),
+    audited(
+      'reshard.finish',
+      async (cluster) => {
+        const reshard = new Reshard(cluster);
+        const wasUnderWay = (await reshard.status()) !== undefined;
+        return {
+          wasUnderWay,
+          retired: await reshard.finish((done, total) => show(done / total, 'deleting old copies')),
+        };
+      },
+      { topics: { namespace } },
+    ),
   );
   // A worker that has not heard yet would make the connector again.
   if (retired.length > 0) await sleep(3 * DOCUMENT_POLL_MS);

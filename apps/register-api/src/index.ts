@@ -19,7 +19,7 @@ export async function serve(runtime: Runtime): Promise<void> {
     'syntax',
     'periods',
   ]);
-  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.writes);
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.writes, config.jobs);
   const redis = await connectCache(runtime, config.cacheUrls);
   const marks = await Marks.start(runtime, redis, config.maxStalenessMs);
   const jobs = new Jobs(runtime, config.jobs);

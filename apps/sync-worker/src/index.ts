@@ -17,7 +17,7 @@ export async function serve(runtime: Runtime): Promise<void> {
     'cacheUrls',
     'maxStalenessMs',
   ]);
-  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.background);
+  const cluster = await joinCluster(runtime, config.shardUrls, BUDGETS.background, config.kafka);
   const { catalog, store } = cluster;
   const address = { ...config.kafka, registryId: catalog.registryId };
   const marks = await Marks.start(

@@ -1,8 +1,8 @@
-import type { Cluster, ClusterShard, Position } from '@dibs/store';
+import type { Cluster, ClusterShard, Position, TopicNames } from '@dibs/store';
 import type { Cluster as Brokers } from 'kafkajs';
 import { advance, type Batch, type LogRecord } from './batch';
 import { brokerConnections, type KafkaOptions } from './kafka';
-import { logTopic, type TopicNames } from './topics';
+import { logTopic } from './topics';
 
 const FETCH_BYTES = 256 * 1024;
 const FETCH_WAIT_MS = 300;

@@ -6,6 +6,13 @@ import { CONNECTOR_CLASS } from './connect-api';
 import { javaSecurity } from './kafka';
 import { logTopic } from './topics';
 
+export const SERVER_ID = 'database.server.id';
+
+/** Must differ among all that read one server's binlog. */
+export function serverIdOf(registryId: string, shard: number): string {
+  return String(1000 + parseInt(hash('sha256', `${registryId}/${shard}`).slice(0, 7), 16));
+}
+
 export function connectorConfig(
   name: string,
   address: LogAddress,
@@ -23,10 +30,7 @@ export function connectorConfig(
     'database.user': unescape(url.username),
     'database.password': unescape(url.password),
     'database.ssl.mode': sslModeOf(url),
-    // Must differ among all that read one server's binlog.
-    'database.server.id': String(
-      1000 + parseInt(hash('sha256', `${address.registryId}/${shard}`).slice(0, 7), 16),
-    ),
+    [SERVER_ID]: serverIdOf(address.registryId, shard),
     'database.include.list': database,
     'table.include.list': `${database}\\.(${LOGGED_TABLES.join('|')})`,
 

@@ -3,12 +3,10 @@ import { type ClusterShard, showBulkIdsTable } from '@dibs/store';
 import pRetry from 'p-retry';
 import { ChangeLog, type LogAddress } from './change-log';
 import { bodyOf, callConnect, connectorName, type ConnectorStatus } from './connect-api';
-import { connectorConfig } from './connector-config';
+import { connectorConfig, SERVER_ID, serverIdOf } from './connector-config';
 import { presentOf } from './follower';
 
 const CATCH_UP_MAX_MS = 10_000;
-/** It is made from the registry's id and the shard's number. */
-const SERVER_ID = 'database.server.id';
 
 /** Makes or updates the Debezium connector that copies a shard's binlog into its change log. */
 export async function createConnector(
@@ -22,7 +20,7 @@ export async function createConnector(
     callConnect(connectUrl, name + path, init);
 
   const config = connectorConfig(name, address, shard.number, new URL(shard.url));
-  const exists = await requireOwnNamespace(connectUrl, name, config[SERVER_ID]);
+  const exists = await requireOwnNamespace(connectUrl, address, shard.number);
   // New settings may need the newest tables. A connector that is still behind those would fail, and have to start afresh.
   if (exists && waitMs > 0) await untilCaughtUp(address, shard);
   // A connector with no saved position skips to the present. Readers then miss these heartbeats, and so notice the hole.
@@ -55,7 +53,12 @@ export async function createConnector(
 }
 
 /** A connector's name and its shard must go together, or one would take over another's log or binlog. Says whether it exists. */
-async function requireOwnNamespace(connectUrl: string, name: string, serverId?: string): Promise<boolean> {
+export async function requireOwnNamespace(
+  connectUrl: string,
+  { namespace, registryId }: LogAddress,
+  shard: number,
+): Promise<boolean> {
+  const [name, serverId] = [connectorName(namespace, shard), serverIdOf(registryId, shard)];
   const all = await bodyOf<Record<string, { info: { config: Partial<Record<string, string>> } }>>(
     await callConnect(connectUrl, '?expand=info'),
   );

@@ -2,17 +2,13 @@
 // So these ask one broker, about dibs's topics alone. Under KRaft any broker passes a request on to the controller.
 import { EVENT_TOPICS, type EventTopic } from '@dibs/contract';
 import { messageOf, SetupError } from '@dibs/runtime';
+import type { TopicNames } from '@dibs/store';
 import type { Broker, ITopicConfig } from 'kafkajs';
 import pRetry from 'p-retry';
 import { brokerConnections, type KafkaOptions } from './kafka';
 
 const RETENTION_MS = 7 * 24 * 3600 * 1000;
 const EVENT_PARTITIONS = 6;
-
-export interface TopicNames {
-  readonly namespace: string;
-  readonly eventTopicPrefix: string;
-}
 
 type AdminBroker = Broker & {
   createTopics(request: { topics: ITopicConfig[]; validateOnly: boolean }): Promise<unknown>;

@@ -38,7 +38,9 @@ export async function vetRedis(url: string, use: 'cache' | 'jobs'): Promise<void
     throw new Error("this is a replica: give the primary's address");
   if (use === 'cache') {
     if (maxmemory_policy !== 'noeviction') return;
-    throw new Error('maxmemory-policy is noeviction, so a full cache would go stale: set it to allkeys-lfu');
+    throw new Error(
+      'maxmemory-policy is noeviction, so a full cache would go stale: set it to allkeys-lfu, and give the jobs another server',
+    );
   }
   if (cluster_enabled === '1') throw new Error('the queues need one server, and this is a Redis Cluster');
   if (maxmemory_policy !== 'noeviction')

@@ -2,7 +2,14 @@ import { onlyUnavailable, Unavailable } from '@dibs/registry';
 import { messageOf, type Runtime, SetupError } from '@dibs/runtime';
 import pRetry from 'p-retry';
 import { agreedCatalog, type Catalog, type CatalogCopy, readCopy } from './catalog/catalog';
-import { fullUrl, type Position, retiredAmong, rosterOf } from './catalog/roster';
+import {
+  fullUrl,
+  type Position,
+  requireOwnTopics,
+  rosterAmong,
+  rosterOf,
+  type TopicNames,
+} from './catalog/roster';
 import { type Budget, BUDGETS } from './drivers/budgets';
 import { type Database, hasCode } from './drivers/database';
 import { MysqlDatabase } from './drivers/mysql';
@@ -34,11 +41,12 @@ export interface ClusterShard {
   readonly logStart?: Position | undefined;
 }
 
-/** Needs only one shard to answer. The fence refuses the others later if they prove to be strangers. */
+/** Needs only one shard to answer. The fence refuses the others later if they prove to be strangers. `topics` are those that the caller will use. */
 export async function joinCluster(
   runtime: Runtime,
   urls: readonly string[],
   budget: Budget,
+  topics: Partial<TopicNames> = {},
 ): Promise<Cluster> {
   urls.forEach(requireKnownOptions);
   const connect = (scope: Runtime, url: string, limits: Budget): MysqlDatabase => {
@@ -62,10 +70,12 @@ export async function joinCluster(
       : cause;
   });
   const storage = await openStorage(runtime, seeds, made);
+  const roster = rosterOf(storage.documents);
+  requireOwnTopics(roster.current, topics);
 
   const members = new Map<number, { shard: ClusterShard; scope: Runtime }>();
   const beginnings: Parameters<Cluster['eachShard']>[0][] = [];
-  rosterOf(storage.documents).watch(({ added, retired }) => {
+  roster.watch(({ added, retired }) => {
     for (let number = 0; number < made.firstShards + added.length; number++) {
       const addition = added[number - made.firstShards];
       if (retired.includes(number)) {
@@ -103,7 +113,7 @@ export async function joinCluster(
 }
 
 async function findCatalog(databases: readonly Database[]): Promise<Catalog> {
-  const retired = await retiredAmong(databases);
+  const { retired } = await rosterAmong(databases);
   const answers = await Promise.all(
     databases.map(async (db, number) => (retired.includes(number) ? undefined : inspect(db))),
   );

@@ -1,6 +1,6 @@
 export { type Catalog, setUpShards } from './catalog/catalog';
 export { DOCUMENT_POLL_MS } from './catalog/documents';
-export { type Position, position } from './catalog/roster';
+export { type Position, position, requireOwnTopics, rosterOf, type TopicNames } from './catalog/roster';
 export * from './catalog/verifications';
 export * from './cluster';
 export * from './drivers/budgets';

@@ -1,29 +1,47 @@
 import type { KeyKind } from '@dibs/names';
-import { type Catalog, setUpShards } from './catalog/catalog';
-import { retiredAmong } from './catalog/roster';
+import { agreedCatalog, type Catalog, type CatalogCopy, readCopy, setUpShards } from './catalog/catalog';
+import { type Roster, rosterAmong } from './catalog/roster';
 import { BUDGETS } from './drivers/budgets';
+import { type Database, hasCode } from './drivers/database';
 import { MysqlDatabase } from './drivers/mysql';
 import { requireKnownOptions } from './drivers/mysql-url';
 import { ADVISED, requireSoundSettings } from './drivers/server-settings';
 
-/** Refuses servers whose settings will not do, and writes nothing. Returns the numbers of the shards that are not retired. */
-export async function vetShards(urls: readonly string[]): Promise<number[]> {
+/** Refuses servers whose settings will not do, and writes nothing. Returns what they hold of a registry. */
+export async function vetShards(
+  urls: readonly string[],
+): Promise<{ roster: Roster; catalog: Catalog | undefined }> {
   urls.forEach(requireKnownOptions);
   const probes = urls.map((url) => new MysqlDatabase(url, BUDGETS.catalog));
-  const retired = await retiredAmong(probes).finally(() => Promise.all(probes.map((db) => db.close())));
-  const inUse = [...urls.entries()].filter(([number]) => !retired.includes(number));
-  await Promise.all(
-    inUse.map(([, url]) => onServerOf(url, (server) => requireSoundSettings(server, ADVISED))),
-  );
-  return inUse.map(([number]) => number);
+  try {
+    const roster = await rosterAmong(probes);
+    const copies = probes.map(async (db, number) => {
+      if (roster.retired.includes(number)) return undefined;
+      await onServerOf(urls[number] ?? '', (server) => requireSoundSettings(server, ADVISED));
+      return copyIfAny(db);
+    });
+    return { roster, catalog: agreedCatalog(await Promise.all(copies)) };
+  } finally {
+    await Promise.all(probes.map((db) => db.close()));
+  }
+}
+
+function copyIfAny(db: Database): Promise<CatalogCopy | undefined> {
+  return readCopy(db).catch((error: unknown) => {
+    if (!hasCode((error as Error).cause, 'ER_BAD_DB_ERROR', 'ER_NO_SUCH_TABLE')) throw error;
+    return undefined;
+  });
 }
 
 /** Makes each shard's database, schema and copy of the catalog. */
-export async function setUpCluster(urls: readonly string[], key?: KeyKind): Promise<Catalog> {
-  const inUse = await vetShards(urls);
-  for (const [number, url] of urls.entries()) if (inUse.includes(number)) await createDatabase(url);
+export async function setUpCluster(
+  urls: readonly string[],
+  key?: KeyKind,
+  retired: readonly number[] = [],
+): Promise<Catalog> {
+  for (const [number, url] of urls.entries()) if (!retired.includes(number)) await createDatabase(url);
   const shards = urls.map((url, number) =>
-    inUse.includes(number) ? new MysqlDatabase(url, BUDGETS.background) : undefined,
+    retired.includes(number) ? undefined : new MysqlDatabase(url, BUDGETS.background),
   );
   return setUpShards(shards, key).finally(() => Promise.all(shards.flatMap((db) => db?.close() ?? [])));
 }

@@ -1,4 +1,5 @@
 import type { SharedDocument } from '@dibs/registry';
+import { SetupError } from '@dibs/runtime';
 import { z } from 'zod';
 import type { Database } from '../drivers/database';
 import type { Documents } from './documents';
@@ -13,12 +14,18 @@ export const position = z.object({
 });
 export type Position = Readonly<z.infer<typeof position>>;
 
+/** What keeps a registry apart from others on its Kafka and its jobs Redis. */
+const topicNames = z.object({ namespace: z.string(), eventTopicPrefix: z.string() });
+export type TopicNames = Readonly<z.infer<typeof topicNames>>;
+
 const roster = z
   .object({
     /** They are numbered on from the shards that the registry was made with. One is in use once its log has a `start`. */
     added: z.array(z.object({ url: z.string(), start: position.optional() })),
     /** Drained, and no longer asked for anything. */
     retired: z.array(z.int()),
+    /** Where the shards' changes go, once `dibs init` has said so. */
+    topics: topicNames.optional(),
   })
   .default({ added: [], retired: [] });
 export type Roster = z.infer<typeof roster>;
@@ -27,8 +34,8 @@ export function rosterOf(documents: Documents): SharedDocument<Roster> {
   return documents.open('shards', roster);
 }
 
-/** The retired shards, by the newest roster on those that answer. It needs no catalog, so it can come first. */
-export async function retiredAmong(databases: readonly Database[]): Promise<number[]> {
+/** The newest on those that answer. It needs no catalog, so it can come first. */
+export async function rosterAmong(databases: readonly Database[]): Promise<Roster> {
   const answers = await Promise.allSettled(
     databases.map((db) =>
       db.query<{ registry_id: string; version: number; body: string }>(
@@ -41,7 +48,21 @@ export async function retiredAmong(databases: readonly Database[]): Promise<numb
   const [newest] = copies
     .filter(({ registry_id }) => registry_id === copies[0]?.registry_id)
     .sort((a, b) => b.version - a.version);
-  return roster.parse(JSON.parse(newest?.body ?? 'null') ?? undefined).retired;
+  return roster.parse(JSON.parse(newest?.body ?? 'null') ?? undefined);
+}
+
+/** With other names, a process would read another registry's logs, take its jobs, or write to its consumers. */
+export function requireOwnTopics({ topics }: Roster, given: Partial<TopicNames>): void {
+  const variables = [
+    ['namespace', 'DIBS_NAMESPACE'],
+    ['eventTopicPrefix', 'DIBS_EVENT_TOPIC_PREFIX'],
+  ] as const;
+  for (const [field, variable] of variables) {
+    if (topics && given[field] !== undefined && given[field] !== topics[field])
+      throw new SetupError(
+        `${variable}: is "${given[field]}", but "dibs init" gave the registry on these shards "${topics[field]}"`,
+      );
+  }
 }
 
 /** The catalog keeps no password that the first shard's URL already gives. */
