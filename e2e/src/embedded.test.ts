@@ -8,7 +8,6 @@ import { apiContract } from './api.suite';
 import { lifeCycleContract } from './life-cycle.suite';
 import { namesContract } from './names.suite';
 import { ownersContract } from './owners.suite';
-import { embedded } from './site';
 import { staffContract } from './staff.suite';
 
 const data = temporaryFolder();
