@@ -128,10 +128,10 @@ test('a migration calls no name available, and finishes only after a clean verif
     ...differences,
     repaired: 0,
   });
-  expect(parse(readFileSync(report), { from: 2 }).map(String)).toEqual([
-    'other_owner,elm,2,wrong,false',
-    'missing,fir,3,,false',
+  expect(parse(readFileSync(report), { from: 2 }).map(String).sort()).toEqual([
     'extra,x,,extra,false',
+    'missing,fir,3,,false',
+    'other_owner,elm,2,wrong,false',
   ]);
   expect(await site.json('verify', source, '--as-of', '2020-01-01T00:00:00Z')).toMatchObject({
     missing: 1,
