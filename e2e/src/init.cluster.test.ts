@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { deleteConnector, Supervisor } from '@dibs/changes';
+import { deleteConnector, requireOwnNamespace, Supervisor } from '@dibs/changes';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
 import { SERVICES } from '@dibs/stack';
@@ -78,6 +78,14 @@ test.each(['init', 'reshard finish', ...SERVICES.map((name) => `serve ${name}`)]
       ),
     }),
 );
+
+test('where the shards record no namespace yet, the connector shows it', async () => {
+  const { kafka, shardUrls, connectUrl } = readConfig(['kafka', 'shardUrls', 'connectUrl']);
+  const { registryId } = await joinCluster(runtime, shardUrls, BUDGETS.background);
+  await expect(
+    requireOwnNamespace(connectUrl, { ...kafka, namespace: 'other', registryId }, 0),
+  ).rejects.toThrow('DIBS_NAMESPACE: this registry has the connector dibs-shard-0');
+});
 
 test('a second registry is told that it shares event topics, and cannot forget a prefix that it was given', async () => {
   const env = { DIBS_SHARD_URLS: unusedShardUrls()[0], DIBS_NAMESPACE: `t${randomUUID().slice(0, 8)}` };
