@@ -9,15 +9,16 @@ const ATTEMPTS_KEPT = 20_000;
 const GATE_MS = 250;
 const LOSER_WAIT_MS = 50;
 const CONTESTED_SHOWN = 10;
-const CONTESTED_FOR_MS = 10 * 60_000;
+const PERIOD_MS = 5 * 60_000;
+
+const periodNow = (): number => Math.floor(Date.now() / PERIOD_MS);
 
 /** A name is contested when this process has lately tried it, so other names cost no call to Redis. */
 export class RedisGate implements Gate {
   private readonly attempts = new LRUCache<NameId, true>({ max: ATTEMPTS_KEPT });
-  /** Begun afresh every few minutes. */
-  private readonly rankings = new LRUCache<'now', InstanceType<typeof bloomFilters.TopK>>({
-    max: 1,
-    ttl: CONTESTED_FOR_MS,
+  /** By period. Each also counts the period before its own, so that a rush is never cut in two by a new one. */
+  private readonly rankings = new LRUCache<number, InstanceType<typeof bloomFilters.TopK>>({
+    max: 2,
     memoMethod: () => new bloomFilters.TopK(CONTESTED_SHOWN, 0.001, 0.999),
   });
 
@@ -28,7 +29,8 @@ export class RedisGate implements Gate {
       this.attempts.set(id, true);
       return false;
     }
-    this.rankings.memo('now').add(idToHex(id));
+    const now = periodNow();
+    for (const period of [now, now + 1]) this.rankings.memo(period).add(idToHex(id));
     return true;
   }
 
@@ -42,7 +44,7 @@ export class RedisGate implements Gate {
   /** Estimates of the attempts after the first. */
   mostContested(): { nameId: string; rivals: number }[] {
     return this.rankings
-      .memo('now')
+      .memo(periodNow())
       .values()
       .map(({ value, frequency }) => ({ nameId: value, rivals: frequency }));
   }

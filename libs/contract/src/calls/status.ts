@@ -53,7 +53,7 @@ export type ChecksStatus = Shape<typeof checksStatus>;
 
 const contested = model('Contested', {
   nameId,
-  rivals: z.int().describe('Registrations that came after the first, in the last few minutes.'),
+  rivals: z.int().describe('Registrations that came after the first, in the last 5 to 10 minutes.'),
   username: text.nullable().optional(),
 });
 export type Contested = Shape<typeof contested>;
