@@ -5,7 +5,7 @@ import type { Statement } from './database';
 
 /** The length of a b-tree page's header, by the page's first byte. */
 const HEADER_BYTES: Partial<Record<number, number>> = { 2: 12, 5: 12, 10: 8, 13: 8 };
-/** Other pages begin with a page number, whose first byte could pass for one of the above in a file this long. */
+/** Other pages begin with a page number. In a shorter file than this, none can pass for a b-tree page's header. */
 export const PAGES_MAX = 2 ** 25;
 const ZEROS = Buffer.alloc(65_536);
 
@@ -23,11 +23,11 @@ export function selectPages(first: number, count: number): Statement {
   ];
 }
 
-/** The page with its gap zeroed, or undefined if there is nothing to zero. */
-export function withEmptyGap({ data }: Page): Buffer | undefined {
+/** The page with its gap zeroed. Undefined if there is nothing to zero, or if it might be of another kind. */
+export function withEmptyGap({ data }: Page, pagesInFile: number): Buffer | undefined {
   const page = Buffer.from(data);
   const headerBytes = HEADER_BYTES[page.readUInt8(0)];
-  if (!headerBytes) return undefined;
+  if (!headerBytes || page.readUInt32BE(0) <= pagesInFile) return undefined;
   const [start, end] = [headerBytes + 2 * page.readUInt16BE(3), page.readUInt16BE(5) || page.length];
   return ZEROS.compare(page, start, end, 0, end - start) === 0 ? undefined : page.fill(0, start, end);
 }

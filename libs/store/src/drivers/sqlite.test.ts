@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryFolder } from '@dibs/testing';
 import { SqliteDatabase } from './sqlite';
+import { PAGES_MAX, withEmptyGap } from './sqlite-gaps';
 
 test('a purge leaves no copy of an overwritten row, and harms no other, while writes go on', async () => {
   const folder = temporaryFolder();
@@ -36,4 +37,11 @@ test('a purge leaves no copy of an overwritten row, and harms no other, while wr
   expect(copies()).toBe(0);
   await db.close();
   folder.remove();
+});
+
+test('in a file that was past the limit already, a page that may go on a long row is left alone', () => {
+  // As a b-tree page it has no cells, and a gap up to byte 3840. As an overflow page it points at page PAGES_MAX.
+  const page = () => ({ pgno: 9, data: Uint8Array.of(2, 0, 0, 0, 0, 15, 0, ...Array(4089).fill(7)).buffer });
+  expect(withEmptyGap(page(), PAGES_MAX - 1)!.subarray(12, 3840)).toEqual(Buffer.alloc(3828));
+  expect(withEmptyGap(page(), PAGES_MAX)).toBeUndefined();
 });

@@ -156,8 +156,9 @@ export class SqliteDatabase implements Database {
     const [sql, values] = selectPages(first, PURGE_STEP_PAGES);
     return this.commitIf(() => {
       const pages = this.prepared.memo(sql).all(values) as Page[];
+      const [file] = this.prepared.memo('PRAGMA page_count').all() as [{ page_count: number }];
       for (const page of pages) {
-        const data = withEmptyGap(page);
+        const data = withEmptyGap(page, file.page_count);
         if (data)
           this.prepared.memo('UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?').run([data, page.pgno]);
       }
