@@ -53,11 +53,12 @@ export function ownersContract(target: () => Target) {
     const answers = await Promise.all(newNames(20).map((username) => put(ownerId, { username })));
     expect(answers.filter(({ status }) => ![200, 201, 429].includes(status))).toEqual([]);
     const generated = await Promise.all(newNames(20).map(() => client().generateUsername(other, [])));
-    await Promise.all(newNames(20).map((hint) => client().generateUsername(third, [hint])));
+    const hinted = await Promise.all(newNames(20).map((hint) => client().generateUsername(third, [hint])));
     const { owners } = await client().resolve({ ownerIds: [ownerId, other, third] });
     expect(owners.map(({ records }) => records?.length)).toEqual([1, 1, 1]);
-    expect(tally(generated.map(({ username }) => username))).toEqual({
+    expect(tally([...generated, ...hinted].map(({ username }) => username))).toEqual({
       [owners[1]!.records![0]!.username!]: 20,
+      [owners[2]!.records![0]!.username!]: 20,
     });
   });
 

@@ -16,8 +16,14 @@ import { Unavailable } from './store';
 const ROUNDS_MAX = 20;
 /** Rivals that look again at once would keep undoing each other. */
 const PAUSE_MS = 10;
+/** After this long, the call that made a name has died, and its owner may be using it. */
+const TENTATIVE_FOR_US = 60e6;
 
 type Active = Sighting<Row>;
+
+function isTentative({ row, nowUs }: Active): boolean {
+  return row.details.tentative === true && nowUs - row.version < TENTATIVE_FOR_US;
+}
 
 export class Owners {
   constructor(
@@ -39,7 +45,8 @@ export class Owners {
       if (others.some(({ row }) => row.details.lock)) return { outcome: 'locked' };
 
       if (own && (taken ?? own.row.username === name.username)) {
-        if (others.length === 0) return { outcome: taken?.outcome ?? 'replayed', row: own.row };
+        if (others.length === 0 && !isTentative(own))
+          return { outcome: taken?.outcome ?? 'replayed', row: own.row };
         await this.keepOnly(own, others, true);
         return undefined;
       }
@@ -53,32 +60,46 @@ export class Owners {
     });
   }
 
-  /** Gives the owner a name that is made from the hints, unless they have one. */
+  /**
+   * Gives the owner a name that is made from the hints, unless they have one. A new name is tentative until a look that began
+   * after its write finds no other. Only tentative names are given up, and none is ever an answer, so all rivals give the same.
+   */
   generate(ownerId: string, hints: readonly string[], ascii: boolean): Promise<Outcome> {
     let made: NameId | undefined;
+    let seenBefore: Row | undefined;
     return this.inRounds(ownerId, async (names) => {
-      const own = names.find(({ row }) => row.id === made);
-      const [oldest] = names
-        .filter((other) => other !== own)
-        .toSorted((a, b) => a.row.createdAtUs - b.row.createdAtUs);
-      if (own && oldest) {
-        // Nobody chose this name, so it is the one to go.
-        await this.keepOnly(oldest, [own], false);
+      const [kept, ...others] = names.toSorted(
+        (a, b) => Number(isTentative(a)) - Number(isTentative(b)) || a.row.createdAtUs - b.row.createdAtUs,
+      );
+      if (!kept) {
+        const result = await this.takeTentative(ownerId, hints, ascii);
+        if (!('row' in result)) return result;
+        if (result.outcome === 'written') made = result.row.id;
+        seenBefore = result.row;
         return undefined;
       }
-      if (own) return { outcome: 'written', row: own.row };
-      if (oldest) return { outcome: 'replayed', row: oldest.row };
 
-      let result: Outcome = { outcome: 'taken' };
-      // A repeat tries the same names in the same order, so twins that race end with the same one.
-      const { policy, salt } = this.parts;
-      for await (const candidate of candidatesFrom({ hints, ascii, ownerId }, policy, salt + ownerId)) {
-        result = await this.takeFirst(candidate, { ownerId, reclaim: false });
-        if ('row' in result) break;
-      }
-      if (result.outcome === 'written') made = result.row.id;
-      return 'row' in result ? undefined : result;
+      const spare = others.filter(isTentative);
+      let answer: Row | undefined;
+      if (spare.length > 0)
+        await (isTentative(kept) ? this.giveUp(spare, false) : this.keepOnly(kept, spare, false));
+      else if (!isTentative(kept)) answer = kept.row;
+      else if (seenBefore?.id === kept.row.id && seenBefore.version === kept.row.version)
+        answer = await this.keep(kept);
+      seenBefore = kept.row;
+      return answer && { outcome: answer.id === made ? 'written' : 'replayed', row: answer };
     });
+  }
+
+  /** A repeat tries the same names in the same order, so twins that race take the same one. */
+  private async takeTentative(ownerId: string, hints: readonly string[], ascii: boolean): Promise<Outcome> {
+    const { policy, salt } = this.parts;
+    let result: Outcome = { outcome: 'taken' };
+    for await (const candidate of candidatesFrom({ hints, ascii, ownerId }, policy, salt + ownerId)) {
+      result = await this.takeFirst(candidate, { ownerId, reclaim: false, tentative: true });
+      if ('row' in result) break;
+    }
+    return result;
   }
 
   private takeFirst(input: string, claim: Claim): Promise<Outcome> {
@@ -92,8 +113,16 @@ export class Owners {
    * and gives up the others only as it saw them before. Then at most one of the two succeeds.
    */
   private async keepOnly(kept: Active, others: readonly Active[], hold: boolean): Promise<void> {
+    if (await this.keep(kept)) await this.giveUp(others, hold);
+  }
+
+  /** The new version is not tentative. */
+  private keep(seen: Active): Promise<Row | undefined> {
+    return this.parts.ledger.write(seen.row.id, seen, amended(seen.row, 'extend'));
+  }
+
+  private async giveUp(others: readonly Active[], hold: boolean): Promise<void> {
     const { ledger, periods } = this.parts;
-    if (!(await ledger.write(kept.row.id, kept, amended(kept.row, 'extend')))) return;
     const releases = others.flatMap((seen): [Active, Draft][] => {
       const draft = release(seen, { hold }, periods.releaseHoldUs, {});
       return 'outcome' in draft ? [] : [[seen, draft]];

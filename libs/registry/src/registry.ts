@@ -1,8 +1,8 @@
 import { idOfName, type Name, type NameId, parseName, type Refusal, storageRefusal } from '@dibs/names';
-import { active, type Draft } from './draft';
+import type { Draft } from './draft';
 import { type Ledger, untilDecided } from './ledger';
 import { importAccount } from './migration/imports';
-import { cancel, type Claim, grant, register, reserve } from './ownership/claims';
+import { cancel, type Claim, grant, register, registration, reserve } from './ownership/claims';
 import { type Release, release, setLock, type Transfer, transfer } from './ownership/custody';
 import { erase } from './ownership/erasure';
 import type { Erasure, Outcome } from './ownership/outcome';
@@ -46,7 +46,7 @@ export class Registry {
       if (!occupant(await this.ledger.store.read(id))) await gate.enter(id);
     } else if (!refusal && !claim.token && !claim.reclaim) {
       // Most names are new, so the usual registration is one insert and no read.
-      const row = await this.ledger.write(id, undefined, active('register', username, claim.ownerId), call);
+      const row = await this.ledger.write(id, undefined, registration(username, claim), call);
       if (row) return { outcome: 'written', row };
       this.registrations.duplicates++;
     }

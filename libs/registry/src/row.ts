@@ -38,6 +38,8 @@ export interface Details {
   readonly intent?: RenameIntent;
   /** On the version that a rename made active: the old name. */
   readonly from?: FormerName;
+  /** On a generated name, until it is known to be its owner's only one. */
+  readonly tentative?: true;
   /** On a version that support staff wrote. */
   readonly staff?: Staff;
   /** On the memo of a keyed erase: its answer. */

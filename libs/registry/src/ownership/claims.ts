@@ -14,17 +14,19 @@ export interface Claim {
   readonly grant?: string | undefined;
   /** Of the caller's reservation. Once that has expired, the claim is an ordinary one. */
   readonly token?: string | undefined;
+  /** See `Owners.generate`. */
+  readonly tentative?: true;
 }
 
-export function register(
-  seen: Sighting,
-  wanted: Wanted,
-  { ownerId, reclaim, grant, token }: Claim,
-  call: Call,
-): Outcome | Draft {
+export function registration(username: string, { ownerId, tentative }: Claim): Draft {
+  return active('register', username, ownerId, { tentative });
+}
+
+export function register(seen: Sighting, wanted: Wanted, claim: Claim, call: Call): Outcome | Draft {
   const { username, refusal } = wanted;
   const row = occupant(seen);
-  const draft = active('register', username, ownerId);
+  const { ownerId, reclaim, grant, token } = claim;
+  const draft = registration(username, claim);
   if (row?.ownerId === ownerId) {
     const excused = !refusalFor(row, wanted);
     if (row.state === 'active' && excused) return { outcome: 'replayed', row };

@@ -45,6 +45,7 @@ export function ownerContract(world: World) {
           expect([step, rivalStep, names.length]).toEqual([step, rivalStep, 1]);
           expect(answers.map(({ row }) => row.username)).toContain(names[0]);
           if (one === generate) expect(names).toEqual([answers[1].row.username]);
+          if (race === 'two generated names') expect(names).toEqual([answers[0].row.username]);
         }
       }
     },
@@ -65,6 +66,42 @@ export function ownerContract(world: World) {
       }
     },
   );
+
+  test('a third call that comes between two that generate answers with the name that stays', async () => {
+    const hinted =
+      (hint: string): Work =>
+      (owners) =>
+        owners.generate('ann', [hint], false);
+    for (let step = 1, more = true; more; step++) {
+      for (let rivalStep = 1, rivalMore = true; rivalMore; rivalStep++) {
+        await begin([]);
+        const [first, second] = [await pausedAt(step, generate), await pausedAt(rivalStep, hinted('Annie'))];
+        [more, rivalMore] = [first.paused, second.paused];
+        const answers: any[] = [
+          await hinted('Anna')(world.owners),
+          ...(await Promise.all([second.finish(), first.finish()])),
+        ];
+        const [name, ...others] = await activeNames();
+        expect([step, rivalStep, others, answers.map(({ row }) => row.username)]).toEqual([
+          step,
+          rivalStep,
+          [],
+          [name, name, name],
+        ]);
+      }
+    }
+  });
+
+  test.each([
+    [0, ['birch']],
+    [2 * MINUTE, ['ann_lee', 'birch']],
+  ])('%d µs after a generate died, a repeat leaves %j', async (laterUs, names) => {
+    await world.registry.register('ann_lee', { ownerId: 'ann', tentative: true });
+    await world.registry.register('birch', { ownerId: 'ann' });
+    await world.wait(laterUs);
+    expect(await generate(world.owners)).toMatchObject({ outcome: 'replayed', row: { username: names[0] } });
+    expect((await activeNames()).sort()).toEqual(names);
+  });
 
   test('a refused name changes nothing, and a locked one is never given up', async () => {
     await begin(['maple', 'cedar']);
