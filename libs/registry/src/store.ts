@@ -18,6 +18,9 @@ export const VERSION_AGE_MAX_US = 30_000_000;
 
 export type Replacement = readonly [previous: Row, next: Row];
 
+/** Where one of these is a name's current version, writes a new one, which sends it to the history. */
+export type Supersede = (versions: readonly Pick<Row, 'id' | 'version'>[]) => Promise<unknown>;
+
 export interface Page {
   readonly limit: number;
   readonly after?: NameId | undefined;
@@ -81,8 +84,8 @@ export interface NameStore {
   /** Like `insert`, in bulk with the other calls of this turn of the event loop, and with no event. A row that has a version keeps it. */
   load(table: Table, row: NewRow | Row): Promise<Row | undefined>;
 
-  /** Takes text, owner and details off this owner's past versions and moved-away copies. Returns 0 if there were none. */
-  eraseTraces(ownerId: string): Promise<number>;
+  /** Blanks this owner's past versions and moved-away copies, and unsigns the transfers from them. Returns 0 if there were none. */
+  eraseTraces(ownerId: string, supersede: Supersede): Promise<number>;
 
   /** Up to `limit` rows from each shard that answers. Among many holds, an expired row may show only in a later call. */
   overdue(since: Overdue): Promise<Sighting<Row>[]>;

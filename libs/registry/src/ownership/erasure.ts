@@ -1,6 +1,7 @@
 import type { NameId } from '@dibs/names';
 import pMap from 'p-map';
-import { blank, type Draft } from '../draft';
+import { amended, blank, type Draft } from '../draft';
+import type { Pointer } from '../feed';
 import { type Ledger, untilDecided } from '../ledger';
 import type { RegistryParts } from '../parts';
 import type { Call } from '../request';
@@ -25,11 +26,14 @@ export async function erase(parts: RegistryParts, ownerId: string, call: Call): 
   for (let pass = 0; pass < PASSES_MAX; pass++) {
     if ((await ledger.store.list({ ownerId, locked: true, limit: 1 })).length > 0)
       return pass === 0 ? { outcome: 'locked' } : { outcome: 'locked', count };
-    if (pass === 0 && ledger.phase() === 'migrating') await rememberErasedOwner(parts, ownerId);
-    if (pass === 0) await parts.forgetOwner?.(ownerId);
+    if (pass === 0) {
+      if (ledger.phase() === 'migrating') await rememberErasedOwner(parts, ownerId);
+      await parts.forgetOwner?.(ownerId);
+    }
     const { found, blocked } = await eraseNames(ledger, ownerId);
     count += blocked;
-    if ((await ledger.store.eraseTraces(ownerId)) > 0 || found > 0) continue;
+    const traces = await ledger.store.eraseTraces(ownerId, (versions) => supersede(ledger, versions));
+    if (traces > 0 || found > 0) continue;
 
     await rememberErasure(parts, call, count);
     return { outcome: 'erased', count };
@@ -65,6 +69,17 @@ function eraseName(ledger: Ledger, id: NameId, ownerId: string): Promise<Row | n
     if (seen.row?.ownerId !== ownerId || seen.row.details.lock) return null;
     return ledger.write(id, seen, erased(seen));
   });
+}
+
+/** A version that is changed in place would make its event again. */
+async function supersede(ledger: Ledger, versions: readonly Pointer[]): Promise<void> {
+  const changes = await Promise.all(
+    versions.map(async ({ id, version }): Promise<[Sighting<Row>, Draft][]> => {
+      const { row, nowUs } = await ledger.store.readInBulk(id);
+      return row?.version === version ? [[{ row, nowUs }, amended(row, 'extend')]] : [];
+    }),
+  );
+  await ledger.writeAll(changes.flat());
 }
 
 /** The name stays blocked, unless it was free or only granted. */

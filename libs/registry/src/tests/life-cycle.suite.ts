@@ -193,6 +193,32 @@ export function lifeCycleContract(world: World) {
     ]);
   });
 
+  test('an erase takes the reasons off the transfers from that owner, and changes nothing else of the names', async () => {
+    const { registry } = world;
+    const because = (reason: string) => ({ staff: { actor: 'desk', reason } });
+    for (const name of ['maple', 'birch', 'cedar']) {
+      await give(name, 'owner-x');
+      if (name === 'cedar') await registry.setLock(name, true, STAFF);
+      await registry.transfer(name, { to: 'bob' }, { ...keyed(name), ...because('secret sold it') });
+    }
+    await registry.transfer('birch', { to: 'cat' }, because('bob sold it'));
+    const events = world.events.length;
+
+    expect(await registry.erase('owner-x')).toEqual({ outcome: 'erased', count: 0 });
+    expect(await world.dump()).not.toMatch(/secret|owner-x/);
+    expect(world.events).toHaveLength(events);
+    expect(await Promise.all(['maple', 'birch', 'cedar'].map((name) => registry.lookUp(name)))).toMatchObject(
+      [
+        { state: 'active', ownerId: 'bob' },
+        { state: 'active', ownerId: 'cat', details: because('bob sold it') },
+        { state: 'active', ownerId: 'bob', details: { lock: {} } },
+      ],
+    );
+    expect(await registry.transfer('birch', { to: 'bob' }, { ...keyed('birch'), ...STAFF })).toMatchObject({
+      outcome: 'replayed',
+    });
+  });
+
   test('the sweeper takes the text off expired rows, page after page, and off no others', async () => {
     await Promise.all(
       Array.from({ length: 450 }, (_, n) => world.registry.reserve(`name${n}`, TOKEN, MINUTE / 2)),

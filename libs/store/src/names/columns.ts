@@ -1,6 +1,6 @@
 import { STATES, type Table, WRITE_KINDS } from '@dibs/contract';
 import { idFromHex, idToHex, type NameId, type PackedIds } from '@dibs/names';
-import type { Details, NewRow, Row } from '@dibs/registry';
+import type { Details, NewRow, Pointer, Row } from '@dibs/registry';
 import { z } from 'zod';
 import type { Value } from '../drivers/database';
 
@@ -88,6 +88,11 @@ export function idLiteral(id: NameId): string {
 
 export function idIsAmong(hexIds: readonly string[]): string {
   return hexIds.length > 0 ? `id IN (${hexIds.map((hex) => `x'${hex}'`).join()})` : 'FALSE';
+}
+
+/** SQLite refuses a chain of much over 500. */
+export function versionIsAmong(versions: readonly Pointer[]): string {
+  return `(${versions.map(({ id, version }) => `(id = ${idLiteral(id)} AND version = ${version})`).join(' OR ')})`;
 }
 
 /** Of what a driver gives for a binary column. */

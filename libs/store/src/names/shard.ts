@@ -24,6 +24,7 @@ import {
   rowColumns,
   selectRow,
   TABLES,
+  versionIsAmong,
 } from './columns';
 import { Loader } from './loader';
 import { OverdueRows } from './overdue';
@@ -31,7 +32,6 @@ import { perTurn } from './per-turn';
 import { sightingsIn } from './sightings';
 
 const READ_BATCH = 128;
-/** SQLite refuses a much longer chain of ORs. */
 const VERSION_BATCH = 500;
 const INSERT_BATCH = 32;
 const REPLACE_BATCH = 125;
@@ -212,9 +212,8 @@ export class Shard {
   }
 
   private async readPast(pointers: readonly Pointer[]): Promise<(Row | undefined)[]> {
-    const each = pointers.map(({ id, version }) => `(id = ${idLiteral(id)} AND version = ${version})`);
     const slots = rangesOf(pointers.map(({ id }) => slotOf(id)));
-    const found = await sightingsIn(this.fence, slots, `name_history WHERE ${each.join(' OR ')}`);
+    const found = await sightingsIn(this.fence, slots, `name_history WHERE ${versionIsAmong(pointers)}`);
     const byVersion = new Map(found.map(({ row }) => [`${row.id}${row.version}`, row]));
     return pointers.map(({ id, version }) => byVersion.get(`${id}${version}`));
   }

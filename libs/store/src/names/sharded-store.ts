@@ -11,6 +11,7 @@ import {
   type Replacement,
   type Row,
   type Sighting,
+  type Supersede,
   Unavailable,
 } from '@dibs/registry';
 import type { Catalog } from '../catalog/catalog';
@@ -105,9 +106,9 @@ export class ShardedStore implements NameStore {
     return this.router.on(slotOf(id), (shard) => shard.read(id).then(() => shard.db.label));
   }
 
-  async eraseTraces(ownerId: string): Promise<number> {
+  async eraseTraces(ownerId: string, supersede: Supersede): Promise<number> {
     const counts = await Promise.all(
-      [...this.router.shards].map(({ db, fence }) => eraseTraces(db, fence, ownerId)),
+      [...this.router.shards].map(({ db, fence }) => eraseTraces(db, fence, ownerId, supersede)),
     );
     return counts.reduce((sum, count) => sum + count);
   }

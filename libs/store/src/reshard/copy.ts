@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Table } from '@dibs/contract';
+import { idFromHex } from '@dibs/names';
 import pMap from 'p-map';
-import { idIsAmong } from '../names/columns';
+import { idIsAmong, versionIsAmong } from '../names/columns';
 import { idIsIn } from '../slots/fence';
 import { differences, sumsOf } from './digests';
 import { type Pace, pagesOf, writePage } from './pages';
@@ -99,7 +100,7 @@ export class Copy {
     for (const rows of chunksOf(missing.filter(({ source }) => source === 'history')))
       await this.copy(
         'history',
-        rows.map(({ hex, version }) => `(id = x'${hex}' AND version = ${version})`).join(' OR '),
+        versionIsAmong(rows.map(({ hex, version }) => ({ id: idFromHex(hex), version }))),
       );
   }
 

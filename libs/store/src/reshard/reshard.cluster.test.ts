@@ -138,11 +138,13 @@ test('a mover that stops at any step loses nothing, whether it wakes after a hea
 
 test('a copy that an erase has blanked, or that lacks an erase, is made whole before the slot moves', async () => {
   const { cluster, registry, nameIn, id } = await open(2);
-  const [kept, erased] = [nameIn(0), nameIn(0)];
+  const [kept, erased, passedOn] = [nameIn(0), nameIn(0), nameIn(0)];
   await registry.register(kept, { ownerId: 'ann' });
   await registry.register(erased, { ownerId: 'gone' });
   await registry.release(erased, { ownerId: 'gone', hold: false });
   await registry.register(erased, { ownerId: 'bob' });
+  await registry.register(passedOn, { ownerId: 'gone' });
+  await registry.transfer(passedOn, { to: 'bob' }, { staff: { actor: 'desk', reason: 'gone sold it' } });
   for (const shard of cluster.shards) await StampedSlots.stamp(shard, 1);
   const [source, target] = cluster.shards.map((shard) => new StampedSlots(shard, [[0, 0]], 1)) as [
     StampedSlots,
@@ -158,14 +160,15 @@ test('a copy that an erase has blanked, or that lacks an erase, is made whole be
   // An erase dies between its pass over the copies and its pass over the names.
   const change = source.change.bind(source);
   source.change = async (from, to, more) => {
-    if (to === 'frozen') await cluster.store.eraseTraces('ann');
+    if (to === 'frozen') await cluster.store.eraseTraces('ann', async () => undefined);
     return change(from, to, more);
   };
   await moveSlots(source, target, async () => undefined);
 
   expect(await holdersOf(cluster, 0)).toEqual(['1 open']);
   expect((await cluster.store.read(id(kept))).row).toMatchObject({ username: kept, ownerId: 'ann' });
-  expect(JSON.stringify(await everywhere(cluster, 'SELECT * FROM name_history'))).not.toContain('gone');
+  for (const table of ['name_history', 'username_index'])
+    expect(JSON.stringify(await everywhere(cluster, `SELECT * FROM ${table}`))).not.toContain('gone');
 });
 
 test('no slot moves once a restore has begun, whose rows have old versions', async () => {
