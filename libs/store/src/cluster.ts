@@ -12,7 +12,7 @@ import {
 } from './catalog/roster';
 import { type Budget, BUDGETS } from './drivers/budgets';
 import { type Database, hasCode } from './drivers/database';
-import { MysqlDatabase } from './drivers/mysql';
+import { isNotSetUp, MysqlDatabase } from './drivers/mysql';
 import { requireKnownOptions } from './drivers/mysql-url';
 import { requireSoundSettings, vetServer } from './drivers/server-settings';
 import { Heartbeat } from './log/heartbeat';
@@ -136,7 +136,7 @@ async function inspect(db: Database): Promise<CatalogCopy | Unavailable> {
       hasCode(cause, 'ER_ACCESS_DENIED_ERROR', 'ER_DBACCESS_DENIED_ERROR', 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED')
     )
       throw new SetupError(`DIBS_SHARD_URLS: ${messageOf(error)}`);
-    if (!hasCode(cause, 'ER_BAD_DB_ERROR', 'ER_NO_SUCH_TABLE')) return onlyUnavailable(error);
+    if (!isNotSetUp(error)) return onlyUnavailable(error);
   }
   throw new SetupError(
     `DIBS_SHARD_URLS: ${db.label} is not set up for this version of dibs. Run "dibs init".`,

@@ -2,8 +2,8 @@ import type { KeyKind } from '@dibs/names';
 import { agreedCatalog, type Catalog, type CatalogCopy, readCopy, setUpShards } from './catalog/catalog';
 import { type Roster, rosterAmong } from './catalog/roster';
 import { BUDGETS } from './drivers/budgets';
-import { type Database, hasCode } from './drivers/database';
-import { MysqlDatabase } from './drivers/mysql';
+import type { Database } from './drivers/database';
+import { isNotSetUp, MysqlDatabase } from './drivers/mysql';
 import { requireKnownOptions } from './drivers/mysql-url';
 import { ADVISED, requireSoundSettings } from './drivers/server-settings';
 
@@ -28,7 +28,7 @@ export async function vetShards(
 
 function copyIfAny(db: Database): Promise<CatalogCopy | undefined> {
   return readCopy(db).catch((error: unknown) => {
-    if (!hasCode((error as Error).cause, 'ER_BAD_DB_ERROR', 'ER_NO_SUCH_TABLE')) throw error;
+    if (!isNotSetUp(error)) throw error;
     return undefined;
   });
 }

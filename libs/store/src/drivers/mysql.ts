@@ -176,3 +176,7 @@ async function send(connection: PoolConnection, [sql, values]: Statement): Promi
 function write(connection: PoolConnection, statement: Statement): Promise<ResultSetHeader> {
   return send(connection, statement) as Promise<ResultSetHeader>;
 }
+
+export function isNotSetUp(error: unknown): boolean {
+  return hasCode((error as Error).cause, 'ER_BAD_DB_ERROR', 'ER_NO_SUCH_TABLE');
+}
