@@ -4,7 +4,8 @@ const { paths } = JSON.parse(
   readFileSync(new URL('tsconfig.base.json', import.meta.url), 'utf8'),
 ).compilerOptions;
 
-const NEEDS_SERVERS = '**/*.cluster.test.ts';
+const NEEDS_SERVERS = '**/*.servers.test.ts';
+const NEEDS_SERVICES = '**/*.cluster.test.ts';
 
 const common = {
   roots: ['apps', 'libs', 'tools', 'e2e'],
@@ -30,8 +31,13 @@ const common = {
 
 export default {
   projects: [
-    { ...common, displayName: 'alone', testMatch: ['**/*.test.ts', `!${NEEDS_SERVERS}`] },
-    { ...common, displayName: 'cluster', testMatch: [NEEDS_SERVERS] },
+    {
+      ...common,
+      displayName: 'alone',
+      testMatch: ['**/*.test.ts', `!${NEEDS_SERVERS}`, `!${NEEDS_SERVICES}`],
+    },
+    { ...common, displayName: 'servers', testMatch: [NEEDS_SERVERS] },
+    { ...common, displayName: 'cluster', testMatch: [NEEDS_SERVICES] },
   ],
   // Tests share one cluster, and some of them stop its parts.
   maxWorkers: 1,

@@ -8,6 +8,7 @@ import { temporaryFolder } from './processes';
 
 const args = process.argv.slice(2);
 const totals = { passed: 0, failed: 0 };
+let isInterrupted = false;
 
 type JestReport = Record<'numPassedTests' | 'numFailedTests' | 'numRuntimeErrorTestSuites', number>;
 
@@ -45,11 +46,16 @@ async function usableBackend(): Promise<string | undefined> {
   return undefined;
 }
 
-async function passWithServers(files: readonly string[]): Promise<boolean> {
+async function filesOf(project: string): Promise<string[]> {
+  const { stdout = '' } = await jest(['--listTests', '--selectProjects', project], {}, 'pipe');
+  return stdout.split('\n').filter((line) => line.endsWith('.ts'));
+}
+
+async function passWithServers(serverTests: string[], clusterTests: string[]): Promise<boolean> {
   const name = (await usableBackend()) ?? '';
   const backend = BACKENDS.get(name);
   if (!backend) {
-    const list = files.map((file) => `  ${file.replace(ROOT, '')}\n`).join('');
+    const list = [...serverTests, ...clusterTests].map((file) => `  ${file.replace(ROOT, '')}\n`).join('');
     process.once('exit', () =>
       console.error(
         `\nNOT RUN, for want of MySQL, Redis, Kafka and S3:\n${list}To run them, ${INSTALL_HINT}.`,
@@ -59,23 +65,27 @@ async function passWithServers(files: readonly string[]): Promise<boolean> {
   }
 
   // Ctrl-C ends Jest, and this process then stops the servers.
-  process.on('SIGINT', () => undefined);
+  process.on('SIGINT', () => (isInterrupted = true));
   try {
     console.error(`starting the servers (${name})`);
     const env = { ...(await backend.up()), DIBS_TEST_BACKEND: name };
-    return await pass(['--selectProjects', 'cluster'], env);
+    const passed = serverTests.length === 0 || (await pass(['--selectProjects', 'servers'], env));
+    if (isInterrupted) return false;
+    if (clusterTests.length === 0) return passed;
+    // Only now, since heartbeats keep half a core busy even when nobody calls.
+    await backend.serve?.();
+    return (await pass(['--selectProjects', 'cluster'], env)) && passed;
   } finally {
     await backend.down();
   }
 }
 
-const { stdout: listed = '' } = await jest(['--listTests', '--selectProjects', 'cluster'], {}, 'pipe');
-const clusterTests = listed.split('\n').filter((line) => line.endsWith('.ts'));
+const [serverTests, clusterTests] = await Promise.all([filesOf('servers'), filesOf('cluster')]);
 // The others run while the servers start.
 const results = await Promise.all(
-  clusterTests.length === 0
+  serverTests.length + clusterTests.length === 0
     ? [pass([])]
-    : [pass(['--passWithNoTests', '--selectProjects', 'alone']), passWithServers(clusterTests)],
+    : [pass(['--passWithNoTests', '--selectProjects', 'alone']), passWithServers(serverTests, clusterTests)],
 );
 process.exitCode = results.every(Boolean) ? 0 : 1;
 process.once('exit', () => console.log(`${totals.passed} passed, ${totals.failed} failed`));

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
-import { administer, eventually, healthy, unusedShardUrls } from '@dibs/testing';
+import { administer, eventually, unusedShardUrls } from '@dibs/testing';
 import { joinCluster } from './cluster';
 import { setUpCluster } from './set-up';
 import { BUDGETS } from './drivers/budgets';
@@ -52,9 +51,6 @@ test('a server whose settings would break a promise is refused by name, at the s
     await administer('SET GLOBAL sync_binlog = 1');
   }
   await eventually(async () => expect(await read()).toEqual([]));
-  // The stack's own services have been refusing the server too.
-  await sleep(2500);
-  await healthy();
 });
 
 test('a lost connection and a cancelled statement are outages', async () => {
