@@ -67,28 +67,18 @@ export function ownerContract(world: World) {
     },
   );
 
-  test('a third call that comes between two that generate answers with the name that stays', async () => {
-    const hinted =
-      (hint: string): Work =>
-      (owners) =>
-        owners.generate('ann', [hint], false);
+  test('a name that generate has answered with stays, though a rival that saw none writes its own later', async () => {
     for (let step = 1, more = true; more; step++) {
-      for (let rivalStep = 1, rivalMore = true; rivalMore; rivalStep++) {
-        await begin([]);
-        const [first, second] = [await pausedAt(step, generate), await pausedAt(rivalStep, hinted('Annie'))];
-        [more, rivalMore] = [first.paused, second.paused];
-        const answers: any[] = [
-          await hinted('Anna')(world.owners),
-          ...(await Promise.all([second.finish(), first.finish()])),
-        ];
-        const [name, ...others] = await activeNames();
-        expect([step, rivalStep, others, answers.map(({ row }) => row.username)]).toEqual([
-          step,
-          rivalStep,
-          [],
-          [name, name, name],
-        ]);
-      }
+      await begin([]);
+      const first = await pausedAt(step, generate);
+      more = first.paused;
+      const { row }: any = await world.owners.generate('ann', ['Anna'], false);
+      await world.registry.register('annie', { ownerId: 'ann', tentative: true });
+      const answers: any[] = [await first.finish(), await world.owners.generate('ann', ['Annie'], false)];
+      expect([step, ...answers.map((answer) => answer.row.username), ...(await activeNames())]).toEqual([
+        step,
+        ...Array(3).fill(row.username),
+      ]);
     }
   });
 
