@@ -47,7 +47,7 @@ export class Owners {
       if (own && (taken ?? own.row.username === name.username)) {
         if (others.length === 0 && !isTentative(own))
           return { outcome: taken?.outcome ?? 'replayed', row: own.row };
-        await this.keepOnly(own, others, true);
+        await this.keepOnly(own, others);
         return undefined;
       }
       const from = own ?? others.toSorted((a, b) => b.row.createdAtUs - a.row.createdAtUs)[0];
@@ -81,8 +81,7 @@ export class Owners {
 
       const spare = others.filter(isTentative);
       let answer: Row | undefined;
-      if (spare.length > 0)
-        await (isTentative(kept) ? this.giveUp(spare, false) : this.keepOnly(kept, spare, false));
+      if (spare.length > 0) await (isTentative(kept) ? this.giveUp(spare) : this.keepOnly(kept, spare));
       else if (!isTentative(kept)) answer = kept.row;
       else if (seenBefore?.id === kept.row.id && seenBefore.version === kept.row.version)
         answer = await this.keep(kept);
@@ -112,8 +111,8 @@ export class Owners {
    * Two calls may each keep the name that the other gives up. So each first writes a new version of the one that it keeps,
    * and gives up the others only as it saw them before. Then at most one of the two succeeds.
    */
-  private async keepOnly(kept: Active, others: readonly Active[], hold: boolean): Promise<void> {
-    if (await this.keep(kept)) await this.giveUp(others, hold);
+  private async keepOnly(kept: Active, others: readonly Active[]): Promise<void> {
+    if (await this.keep(kept)) await this.giveUp(others);
   }
 
   /** The new version is not tentative. */
@@ -121,10 +120,11 @@ export class Owners {
     return this.parts.ledger.write(seen.row.id, seen, amended(seen.row, 'extend'));
   }
 
-  private async giveUp(others: readonly Active[], hold: boolean): Promise<void> {
+  /** Nobody was told of a tentative name, so it is not held. */
+  private async giveUp(others: readonly Active[]): Promise<void> {
     const { ledger, periods } = this.parts;
     const releases = others.flatMap((seen): [Active, Draft][] => {
-      const draft = release(seen, { hold }, periods.releaseHoldUs, {});
+      const draft = release(seen, { hold: !isTentative(seen) }, periods.releaseHoldUs, {});
       return 'outcome' in draft ? [] : [[seen, draft]];
     });
     await ledger.writeAll(releases);

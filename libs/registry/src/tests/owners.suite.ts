@@ -84,13 +84,21 @@ export function ownerContract(world: World) {
 
   test.each([
     [0, ['birch']],
-    [2 * MINUTE, ['ann_lee', 'birch']],
-  ])('%d µs after a generate died, a repeat leaves %j', async (laterUs, names) => {
+    [2, ['ann_lee', 'birch']],
+  ])('%d minutes after a generate died, a repeat leaves %j', async (minutes, names) => {
     await world.registry.register('ann_lee', { ownerId: 'ann', tentative: true });
+    await world.wait(1);
     await world.registry.register('birch', { ownerId: 'ann' });
-    await world.wait(laterUs);
+    await world.wait(minutes * MINUTE);
     expect(await generate(world.owners)).toMatchObject({ outcome: 'replayed', row: { username: names[0] } });
     expect((await activeNames()).sort()).toEqual(names);
+  });
+
+  test('a generated name that loses to a chosen one is free at once', async () => {
+    await begin(['birch', 'cedar']);
+    await world.registry.register('ann_lee', { ownerId: 'ann', tentative: true });
+    await set('birch')(world.owners);
+    expect([await world.standing('ann_lee'), await world.standing('cedar')]).toEqual([undefined, 'held ann']);
   });
 
   test('a refused name changes nothing, and a locked one is never given up', async () => {
