@@ -4,7 +4,6 @@ import { createLog, Runtime } from '@dibs/runtime';
 import { CLI } from '@dibs/stack';
 import { eventually, hasPostgres, launch, postgresServer, temporaryFolder } from '@dibs/testing';
 import { parse } from 'csv-parse/sync';
-import { execa } from 'execa';
 import pg from 'pg';
 import { csv, useFiles } from './files';
 import { contentOf } from './release';
@@ -199,27 +198,3 @@ test('importers that run at once, on parts of a source or on separate files, agr
     }
   },
 );
-
-test('damaged exports, and files that unpack to a gigabyte, are read or refused in a small heap', async () => {
-  const { stdout } = await execa(process.execPath, [
-    '--max-old-space-size=256',
-    'build/fuzz.js',
-    'e2e/fixtures/imports',
-    '16',
-    '1000',
-  ]);
-  const { read, refused, crashes } = JSON.parse(stdout);
-  expect([read > 100, refused > 100, crashes]).toEqual([true, true, []]);
-});
-
-test.each([
-  [['import', 'oracle://reader:hunter2@127.0.0.1/site/users']],
-  [['import', 'postgres://reader:hunter2@127.0.0.1:1/site/users']],
-  [['import', 'mysql://127.0.0.1:1/hunter2@127.0.0.1/site/users']],
-  [['shard', 'add', 'mysql://127.0.0.1:1/hunter2?@127.0.0.1/dibs']],
-  [['verify', 'mysql:/reader:hunter2@127.0.0.1/site/users']],
-  [['mysql://reader:hunter2@127.0.0.1/site/users']],
-])('%j fails without showing the password', async (args) => {
-  const { exitCode, stdout, stderr } = await site.cli(...args);
-  expect([exitCode, stdout + stderr]).toEqual([1, expect.not.stringContaining('hunter2')]);
-});

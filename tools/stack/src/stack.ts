@@ -45,13 +45,7 @@ export class Stack {
     return environmentOf(this.layout);
   }
 
-  async up(options?: UpOptions): Promise<void> {
-    await this.setUp(options);
-    await this.serve();
-  }
-
-  /** Starts the servers, and runs `dibs init`. */
-  async setUp({ shards, port, cli, hardened }: UpOptions = {}): Promise<void> {
+  async up({ shards, port, cli, hardened }: UpOptions = {}): Promise<void> {
     await installPrograms();
     if (!existsSync(this.layoutFile)) {
       const tls = hardened ? join(this.folder, 'tls') : undefined;
@@ -67,10 +61,7 @@ export class Stack {
     if (hardened && !layout.tls) throw new Error('this stack is not hardened; "down --wipe" it first');
     await this.startAll(serversOf(layout));
     await execa(program('node'), [layout.cli ?? CLI, 'init'], { env: this.environment });
-  }
-
-  async serve(): Promise<void> {
-    await this.startAll(servicesOf(this.layout));
+    await this.startAll(servicesOf(layout));
     await untilHealthy(this.environment);
   }
 

@@ -15,10 +15,8 @@ export type PartAction = 'kill' | 'start' | 'pause' | 'resume';
 /** Somewhere to run the real servers for one test run. */
 export interface Backend {
   isUsable(): Promise<boolean>;
-  /** Starts the servers with an empty registry on them, and returns its settings. */
+  /** Starts an empty cluster, and returns its settings. */
   up(): Promise<Record<string, string>>;
-  /** Starts the services and the gateway, unless `up` has. */
-  serve?(): Promise<void>;
   down(): Promise<void>;
   act(action: PartAction, part: string): Promise<void>;
   /** Runs a statement as root on the first MySQL server. */
@@ -35,13 +33,12 @@ const local: Backend = {
     // In so short a life, the JVM's optimising compiler costs more than it saves.
     process.env.JAVA_TOOL_OPTIONS ??= '-XX:TieredStopAtLevel=1';
     await stack.down({ wipe: true });
-    await stack.setUp({ port: DEFAULT_FIRST_PORT + 100 });
+    await stack.up({ port: DEFAULT_FIRST_PORT + 100 });
     return stack.environment;
   },
-  serve: () => stack.serve(),
   down: () => stack.down({ wipe: true }),
   async act(action, part) {
-    await execa(process.execPath, ['build/stack.js', '--name', STACK_NAME, action, part], { cwd: ROOT });
+    await stack[action](part);
   },
   async administer(sql) {
     const connection = await createConnection({ socketPath: stack.mysqlSocket(0), user: 'root' });

@@ -1,7 +1,7 @@
 // `npm test`: starts the real servers, runs Jest with the given arguments, and stops the servers.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { INSTALL_HINT, ROOT } from '@dibs/stack';
+import { INSTALL_HINT, ROOT, SERVICES } from '@dibs/stack';
 import { execa } from 'execa';
 import { BACKENDS } from './backends';
 import { temporaryFolder } from './processes';
@@ -69,12 +69,12 @@ async function passWithServers(serverTests: string[], clusterTests: string[]): P
   try {
     console.error(`starting the servers (${name})`);
     const env = { ...(await backend.up()), DIBS_TEST_BACKEND: name };
-    const passed = serverTests.length === 0 || (await pass(['--selectProjects', 'servers'], env));
+    const passed = clusterTests.length === 0 || (await pass(['--selectProjects', 'cluster'], env));
     if (isInterrupted) return false;
-    if (clusterTests.length === 0) return passed;
-    // Only now, since heartbeats keep half a core busy even when nobody calls.
-    await backend.serve?.();
-    return (await pass(['--selectProjects', 'cluster'], env)) && passed;
+    if (serverTests.length === 0) return passed;
+    // Their heartbeats keep half a core busy, even when nobody calls.
+    for (const service of SERVICES) await backend.act('kill', service);
+    return (await pass(['--selectProjects', 'servers'], env)) && passed;
   } finally {
     await backend.down();
   }
