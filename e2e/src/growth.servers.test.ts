@@ -110,10 +110,10 @@ test('running services take up a new shard, let go of a drained one, and publish
   expect((await cluster.cli('reshard', 'finish')).stderr).toMatch(/1228 slots have not moved/);
   expect((await cluster.cli('status')).stdout).toContain('137 slots moved, 1228 to go');
 
-  await cluster.json('reshard', 'run', '--drain', '1', '--percent', '50');
-  const undelivered = newNames(30);
+  await cluster.json('reshard', 'run', '--drain', '1', '--percent', '85');
+  const undelivered = newNames(100);
   await cluster.withoutSyncWorker(async () => {
-    for (const name of undelivered) await cluster.register(name, 'undelivered');
+    await Promise.all(undelivered.map((name) => cluster.register(name, 'undelivered')));
     await cluster.json('reshard', 'run', '--drain', '1');
     expect((await cluster.cli('reshard', 'finish')).stderr).toMatch(
       /not all been delivered, so nothing was deleted/,

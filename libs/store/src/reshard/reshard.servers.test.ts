@@ -27,11 +27,11 @@ const add = (cluster: Cluster, url: string) =>
 const everywhere = async ({ shards }: Cluster, sql: string) =>
   Promise.all(shards.map(({ db }) => db.query<any>(sql)));
 
-/** There is no log here, so this stands for readers that have come so far in it. */
+/** There is no log here, so this stands for readers that have come so far in it. They never lag, or each page would wait. */
 const readUpTo = ({ shards }: Cluster, beat: number, readers = ['events', 'feed', 'marks']) =>
   Promise.all(
     shards.flatMap(({ db }) =>
-      readers.map((name) => db.run("REPLACE INTO log_readers VALUES (?, '', 0, 0, ?, 0)", [name, beat])),
+      readers.map((name) => db.run("REPLACE INTO log_readers VALUES (?, '', 0, 0, ?, 9e15)", [name, beat])),
     ),
   );
 
