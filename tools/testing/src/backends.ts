@@ -38,7 +38,9 @@ const local: Backend = {
   },
   down: () => stack.down({ wipe: true }),
   async act(action, part) {
-    await stack[action](part);
+    if (action !== 'start') return stack[action](part);
+    // Inside Jest, a refused connection is no `instanceof Error`, so a start would not be tried again.
+    await execa(process.execPath, ['build/stack.js', '--name', STACK_NAME, action, part], { cwd: ROOT });
   },
   async administer(sql) {
     const connection = await createConnection({ socketPath: stack.mysqlSocket(0), user: 'root' });
