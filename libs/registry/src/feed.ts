@@ -3,15 +3,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventPage } from '@dibs/contract';
 import { eventAbout } from './event';
-import type { Row } from './row';
+import type { Pointer, Row } from './row';
 import { type NameStore, onlyUnavailable, Unavailable } from './store';
 
 export const EVENTS_KEPT_US = 7 * 24 * 3600 * 1e6;
 const PAGE = 500;
 const POLL_MS = 100;
 const WAITING_MAX = 1000;
-
-export type Pointer = Pick<Row, 'id' | 'version'>;
 
 /** Pointers, numbered from 1 without gaps, in the order in which they could be read. */
 export interface FeedLog {

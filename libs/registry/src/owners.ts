@@ -120,7 +120,7 @@ export class Owners {
     return this.parts.ledger.write(seen.row.id, seen, amended(seen.row, 'extend'));
   }
 
-  /** Nobody was told of a tentative name, so it is not held. */
+  /** No call has answered with a tentative name, so it is not held. */
   private async giveUp(others: readonly Active[]): Promise<void> {
     const { ledger, periods } = this.parts;
     const releases = others.flatMap((seen): [Active, Draft][] => {

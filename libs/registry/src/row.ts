@@ -68,6 +68,9 @@ export interface RenameIntent {
     Partial<Pick<Row, 'state' | 'ownerId'>>;
 }
 
+/** One version of one name. */
+export type Pointer = Pick<Row, 'id' | 'version'>;
+
 /** What one read found: a row or none, and the shard's time, by which the row may have expired. */
 export interface Sighting<Found extends Row | undefined = Row | undefined> {
   readonly row: Found;

@@ -1,6 +1,6 @@
 import type { Table } from '@dibs/contract';
 import type { NameId, PackedIds } from '@dibs/names';
-import type { Row, Sighting } from './row';
+import type { Pointer, Row, Sighting } from './row';
 
 /** dibs cannot know. After a write this means that the outcome is unknown, so the caller repeats it. */
 export class Unavailable extends Error {}
@@ -19,7 +19,7 @@ export const VERSION_AGE_MAX_US = 30_000_000;
 export type Replacement = readonly [previous: Row, next: Row];
 
 /** Where one of these is a name's current version, writes a new one, which sends it to the history. */
-export type Supersede = (versions: readonly Pick<Row, 'id' | 'version'>[]) => Promise<unknown>;
+export type Supersede = (versions: readonly Pointer[]) => Promise<unknown>;
 
 export interface Page {
   readonly limit: number;
@@ -61,7 +61,7 @@ export interface NameStore {
   readInBulk(id: NameId): Promise<Sighting>;
 
   /** One version of a name, current or past, in bulk like that. */
-  readVersion(version: Pick<Row, 'id' | 'version'>): Promise<Row | undefined>;
+  readVersion(version: Pointer): Promise<Row | undefined>;
 
   /** These owners' rows in any state, with one statement on each shard. There may be more if `limit` or more come. */
   rowsOf(ownerIds: readonly string[], limit: number): Promise<Sighting<Row>[]>;

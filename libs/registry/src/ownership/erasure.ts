@@ -1,11 +1,10 @@
 import type { NameId } from '@dibs/names';
 import pMap from 'p-map';
 import { amended, blank, type Draft } from '../draft';
-import type { Pointer } from '../feed';
 import { type Ledger, untilDecided } from '../ledger';
 import type { RegistryParts } from '../parts';
 import type { Call } from '../request';
-import { occupant, type Row, type Sighting } from '../row';
+import { occupant, type Pointer, type Row, type Sighting } from '../row';
 import { Unavailable } from '../store';
 import { recallErasure, rememberErasedOwner, rememberErasure } from './memos';
 import type { Erasure } from './outcome';

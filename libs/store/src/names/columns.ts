@@ -90,7 +90,9 @@ export function idIsAmong(hexIds: readonly string[]): string {
   return hexIds.length > 0 ? `id IN (${hexIds.map((hex) => `x'${hex}'`).join()})` : 'FALSE';
 }
 
-/** SQLite refuses a chain of much over 500. */
+/** For one `versionIsAmong`: SQLite refuses a much longer chain. */
+export const VERSIONS_MAX = 500;
+
 export function versionIsAmong(versions: readonly Pointer[]): string {
   return `(${versions.map(({ id, version }) => `(id = ${idLiteral(id)} AND version = ${version})`).join(' OR ')})`;
 }

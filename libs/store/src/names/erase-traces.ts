@@ -4,7 +4,7 @@ import { type Pointer, type Supersede, Unavailable } from '@dibs/registry';
 import { eraseFromAudit } from '../catalog/audit';
 import type { Database } from '../drivers/database';
 import type { Fence, SlotState } from '../slots/fence';
-import { idIsAmong, PERSONAL, TABLES, versionIsAmong } from './columns';
+import { PERSONAL, TABLES, versionIsAmong, VERSIONS_MAX } from './columns';
 
 const PAGE = 500;
 const FROZEN_WAIT_MS = 50;
@@ -43,15 +43,15 @@ export async function eraseTraces(
     total += ids.length;
     // These go first, since only the owner's own versions lead to them.
     const transfers = await signedTransfers(db, ids, ownerId);
-    await supersede(transfers);
+    if (transfers.length > 0) await supersede(transfers);
     const changed =
       transfers.length > 0
         ? await update("details = JSON_REMOVE(details, '$.staff')", versionIsAmong(transfers))
         : await update(
             PERSONAL.map((column) => `${column} = NULL`).join(),
             // A reservation has the text, and not yet the owner.
-            `${idIsAmong(ids)} AND (owner_id = ? OR owner_id IS NULL)`,
-            [ownerId],
+            `${idIsOneOf(ids)} AND (owner_id = ? OR owner_id IS NULL)`,
+            [...ids, ownerId],
           );
     waits = changed > 0 ? 0 : waits + 1;
     if (changed === 0) await sleep(FROZEN_WAIT_MS);
@@ -77,12 +77,17 @@ async function signedTransfers(
 ): Promise<Pointer[]> {
   const selects = Object.values(TABLES).map(
     (table) => `SELECT HEX(id) AS id, version FROM ${table} t
-    WHERE ${idIsAmong(ids)} AND last_write = 'transfer' AND JSON_EXTRACT(details, '$.staff') IS NOT NULL
+    WHERE ${idIsOneOf(ids)} AND last_write = 'transfer' AND JSON_EXTRACT(details, '$.staff') IS NOT NULL
     AND ? = (SELECT owner_id FROM name_history p WHERE p.id = t.id AND p.version < t.version ORDER BY p.version DESC LIMIT 1)`,
   );
-  const found = await db.query<{ id: string; version: number }>(`${selects.join(' UNION ')} LIMIT ${PAGE}`, [
-    formerOwnerId,
-    formerOwnerId,
-  ]);
+  const found = await db.query<{ id: string; version: number }>(
+    `${selects.join(' UNION ')} LIMIT ${VERSIONS_MAX}`,
+    selects.flatMap(() => [...ids, formerOwnerId]),
+  );
   return found.map(({ id, version }) => ({ id: idFromHex(id), version }));
+}
+
+/** The ids go in as values, so that erases share their prepared statements. */
+function idIsOneOf(hexIds: readonly string[]): string {
+  return `id IN (${hexIds.map(() => 'UNHEX(?)').join()})`;
 }

@@ -25,6 +25,7 @@ import {
   selectRow,
   TABLES,
   versionIsAmong,
+  VERSIONS_MAX,
 } from './columns';
 import { Loader } from './loader';
 import { OverdueRows } from './overdue';
@@ -32,7 +33,6 @@ import { perTurn } from './per-turn';
 import { sightingsIn } from './sightings';
 
 const READ_BATCH = 128;
-const VERSION_BATCH = 500;
 const INSERT_BATCH = 32;
 const REPLACE_BATCH = 125;
 
@@ -46,7 +46,7 @@ export class Shard {
   readonly loaders: Record<Table, Loader>;
   private readonly reads = perTurn((ids: readonly NameId[]) => this.readAll(ids), READ_BATCH);
   readonly bulkReads = perTurn((ids: readonly NameId[]) => this.readAll(ids), BATCH_MAX);
-  readonly pastVersions = perTurn((all: readonly Pointer[]) => this.readPast(all), VERSION_BATCH);
+  readonly pastVersions = perTurn((all: readonly Pointer[]) => this.readPast(all), VERSIONS_MAX);
   private readonly inserts = perTurn(
     (rows: readonly NewRow[]) => this.insertAll(rows),
     INSERT_BATCH,

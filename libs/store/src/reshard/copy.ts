@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Table } from '@dibs/contract';
 import { idFromHex } from '@dibs/names';
 import pMap from 'p-map';
-import { idIsAmong, versionIsAmong } from '../names/columns';
+import { idIsAmong, versionIsAmong, VERSIONS_MAX } from '../names/columns';
 import { idIsIn } from '../slots/fence';
 import { differences, sumsOf } from './digests';
 import { type Pace, pagesOf, writePage } from './pages';
@@ -11,11 +11,10 @@ import type { StampedSlots } from './stamped-slots';
 
 /** While one page is written, the one before is compared and the next is read. */
 const PAGES_AT_ONCE = 3;
-const IDS_AT_ONCE = 500;
 
 function chunksOf<T>(all: Iterable<T>): T[][] {
   const [rest, chunks] = [[...all], [] as T[][]];
-  while (rest.length > 0) chunks.push(rest.splice(-IDS_AT_ONCE));
+  while (rest.length > 0) chunks.push(rest.splice(-VERSIONS_MAX));
   return chunks;
 }
 
