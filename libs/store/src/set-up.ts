@@ -1,4 +1,5 @@
 import type { KeyKind } from '@dibs/names';
+import { SetupError } from '@dibs/runtime';
 import { agreedCatalog, type Catalog, type CatalogCopy, readCopy, setUpShards } from './catalog/catalog';
 import { type Roster, rosterAmong } from './catalog/roster';
 import { BUDGETS } from './drivers/budgets';
@@ -20,6 +21,11 @@ export async function vetShards(
       await onServerOf(urls[number] ?? '', (server) => requireSoundSettings(server, ADVISED));
       return copyIfAny(db);
     });
+    // One run names the settings of every server.
+    const refusals = (await Promise.allSettled(copies)).flatMap((copy) =>
+      copy.status === 'rejected' && copy.reason instanceof SetupError ? copy.reason.message : [],
+    );
+    if (refusals.length > 0) throw new SetupError([...new Set(refusals)].join('\n'));
     return { roster, catalog: agreedCatalog(await Promise.all(copies)) };
   } finally {
     await Promise.all(probes.map((db) => db.close()));

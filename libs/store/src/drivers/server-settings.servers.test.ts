@@ -2,9 +2,10 @@
 import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { mysqlServer } from '@dibs/testing';
+import { vetShards } from '../set-up';
 import { BUDGETS } from './budgets';
 import { MysqlDatabase } from './mysql';
-import { ADVISED, requireSoundSettings } from './server-settings';
+import { requireSoundSettings } from './server-settings';
 
 const runtime = new Runtime(createLog('test', 'silent'));
 let start: Awaited<ReturnType<typeof mysqlServer>>;
@@ -12,9 +13,10 @@ beforeAll(async () => (start = await mysqlServer(runtime)));
 afterAll(() => runtime.stop());
 
 async function serverWith(...options: string[]) {
-  const db = new MysqlDatabase(await start(options), BUDGETS.background);
+  const url = await start(options);
+  const db = new MysqlDatabase(url, BUDGETS.background);
   runtime.onStop(() => db.close());
-  return db;
+  return Object.assign(db, { url });
 }
 
 test.each([
@@ -37,8 +39,11 @@ test.each([
 test('a short binlog stops only init, and a write to a server that has just become read-only is an outage', async () => {
   const db = await serverWith('--binlog-expire-logs-seconds=3600');
   await requireSoundSettings(db);
-  await expect(requireSoundSettings(db, ADVISED)).rejects.toThrow(
-    'binlog_expire_logs_seconds must be at least 86400',
+  const shards = ['127.0.0.1', 'localhost'].map(
+    (hostname) => Object.assign(new URL(db.url), { hostname, pathname: 'dibs' }).href,
+  );
+  await expect(vetShards(shards)).rejects.toThrow(
+    /^127.*binlog_expire_logs_seconds must be at least 86400.*\nlocalhost.*binlog_expire_logs_seconds/,
   );
   await db.run('SET GLOBAL super_read_only = ON');
   await expect(db.run('CREATE DATABASE dibs')).rejects.toThrow(Unavailable);
