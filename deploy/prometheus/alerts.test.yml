@@ -72,6 +72,16 @@ tests:
         exp_alerts:
           - exp_labels: { severity: ticket }
             exp_annotations: { summary: 'Many registrations are of names that exist.' }
+  - interval: 1m
+    input_series:
+      - { series: 'dibs_prune_failed', values: 0x5 1x5 0x8 1x60 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: DibsFailedPrune }
+      - eval_time: 60m
+        alertname: DibsFailedPrune
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations: { summary: Old snapshots are filling the bucket. }
   # No builder reports at all.
   - alert_rule_test:
       - eval_time: 10m

@@ -38,6 +38,11 @@ groups:
         for: 5m
         labels: { severity: ticket }
         annotations: { summary: There is no recent snapshot. }
+      - alert: DibsFailedPrune
+        expr: max(dibs_prune_failed) > 0
+        for: 30m
+        labels: { severity: ticket }
+        annotations: { summary: Old snapshots are filling the bucket. }
       - alert: DibsFullFilter
         expr: max(dibs_filter_fill_ratio) > 1
         for: 30m

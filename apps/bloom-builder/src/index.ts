@@ -3,7 +3,7 @@ import type { Runtime } from '@dibs/runtime';
 import { announce, Jobs } from '@dibs/runtime/jobs';
 import { listen } from '@dibs/server';
 import { readConfig } from '@dibs/settings';
-import { RebuildWorker, Schedule, SnapshotStore } from '@dibs/snapshots';
+import { Pruner, RebuildWorker, Schedule, SnapshotStore } from '@dibs/snapshots';
 import { BUDGETS, joinCluster } from '@dibs/store';
 
 export async function serve(runtime: Runtime): Promise<void> {
@@ -16,7 +16,7 @@ export async function serve(runtime: Runtime): Promise<void> {
   const { kept, ...intervals } = config.schedule;
 
   const parts = { snapshots, ids: cluster.store, shards, sizing: config.sizing, log: runtime.log };
-  new RebuildWorker(jobs, parts, kept).start();
+  new RebuildWorker(jobs, parts, new Pruner(runtime, snapshots, kept)).start();
   new Schedule({ runtime, jobs, snapshots, shards, ...intervals }).start();
   announce(runtime, jobs, 'bloom-builder');
   await listen(runtime, config);

@@ -3,11 +3,13 @@ import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
 import { regionalMinio } from '@dibs/testing';
 import { Bucket } from './bucket';
+import { Pruner } from './pruner';
+import { SnapshotStore } from './snapshot-store';
 
 const runtime = new Runtime(createLog('test', 'silent'));
 afterAll(() => runtime.stop());
 
-test('a delete that is refused inside a 200 is a failure, which setting the bucket up finds', async () => {
+test('a delete that is refused inside a 200 is a failure, which setting the bucket up finds, and a metric shows', async () => {
   const options = { ...readConfig(['bucket']).bucket, name: `no-deletes-${Date.now()}` };
   await new Bucket(runtime, options).create();
   // Anyone may do all but delete, and the bucket under test does not sign.
@@ -28,6 +30,14 @@ test('a delete that is refused inside a 200 is a failure, which setting the buck
   const bucket = Object.assign(new Bucket(runtime, options), { client: unsigned } as object);
 
   await expect(bucket.create()).rejects.toThrow('(AccessDenied): allow s3:DeleteObject');
+
+  await bucket.put('ours/manifests/000000000001.json', Buffer.from('{}'));
+  const pruner = new Pruner(runtime, new SnapshotStore(bucket, { registryId: 'ours' } as any), 0);
+  await pruner.prune();
+  expect(await runtime.metrics.metrics()).toContain('dibs_prune_failed 1');
+  await new Bucket(runtime, options).delete(['ours/manifests/000000000001.json']);
+  await pruner.prune();
+  expect(await runtime.metrics.metrics()).toContain('dibs_prune_failed 0');
 });
 
 test('a wrong region is named as the cause', async () => {

@@ -3,6 +3,7 @@ export * from './filter-metrics';
 export * from './live-filter';
 export type { Manifest } from './manifest';
 export { packsFor } from './pack';
+export { Pruner } from './pruner';
 export { REBUILD_QUEUE, Rebuilds } from './rebuilds';
 export { RebuildWorker } from './rebuild-worker';
 export { Scanner } from './scanner';

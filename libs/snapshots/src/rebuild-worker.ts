@@ -4,6 +4,7 @@ import type { Jobs } from '@dibs/runtime/jobs';
 import { DelayedError, type Job, type Queue } from 'bullmq';
 import type { BuilderParts } from './building';
 import type { Manifest } from './manifest';
+import type { Pruner } from './pruner';
 import { REBUILD_QUEUE, type RebuildRequest, summaryOf, SURVIVES_KILLS } from './rebuilds';
 import { Refresher } from './refresher';
 import { Scanner } from './scanner';
@@ -23,7 +24,7 @@ export class RebuildWorker {
   constructor(
     private readonly jobs: Jobs,
     private readonly parts: BuilderParts,
-    private readonly kept: number,
+    private readonly pruner: Pruner,
   ) {
     this.queue = jobs.queue(REBUILD_QUEUE);
     this.refresher = new Refresher(parts);
@@ -40,12 +41,9 @@ export class RebuildWorker {
   }
 
   private async answer(job: Job<RebuildRequest>): Promise<SnapshotSummary> {
-    const { snapshots, log } = this.parts;
     const summary = summaryOf(await this.build(job));
-    log.info(summary, 'published a snapshot');
-    await snapshots
-      .prune(this.kept)
-      .catch((err: unknown) => log.error({ err }, 'old snapshots were not pruned'));
+    this.parts.log.info(summary, 'published a snapshot');
+    await this.pruner.prune();
     return summary;
   }
 
