@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { createLog, Runtime } from '@dibs/runtime';
 import { readConfig } from '@dibs/settings';
 import { eventually } from '@dibs/testing';
@@ -84,4 +86,16 @@ test('events go to the topics with the prefix', async () => {
   ]);
   const offsets = await admin.fetchTopicOffsets(`${namespace}.username.registered`);
   expect(offsets.reduce((sum, { high }) => sum + Number(high), 0)).toBe(1);
+});
+
+test('every connection finds the one listed broker of three that is up', async () => {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const dead = `127.0.0.1:${(server.address() as any).port}`;
+  await once(server.close(), 'close');
+  const ends = Array.from({ length: 20 }, () => {
+    const log = new ChangeLog({ ...address, brokers: [dead, dead, address.brokers[0]!] }, 0);
+    return log.end().finally(() => log.close());
+  });
+  expect(new Set(await Promise.all(ends)).size).toBe(1);
 });

@@ -41,12 +41,13 @@ export function javaSecurity({ ssl, sasl }: KafkaOptions, prefix: string): Recor
 
 /** Failures are thrown within seconds, because every caller has its own loop that logs and retries. */
 export function kafkaConfig({ brokers, ssl, sasl }: KafkaOptions): KafkaConfig {
+  let next = randomInt(brokers.length);
   return {
     ssl,
     sasl,
     clientId: 'dibs',
-    // kafkajs always tries the first, and stays with one that takes connections but is frozen.
-    brokers: () => [brokers[randomInt(brokers.length)] ?? ''],
+    // Each in turn, across connections too: kafkajs would always begin with the first, even a frozen one.
+    brokers: () => [brokers[next++ % brokers.length] ?? ''],
     connectionTimeout: 3000,
     requestTimeout: 10_000,
     retry: { retries: 2, initialRetryTime: 100 },
