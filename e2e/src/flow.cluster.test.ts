@@ -8,6 +8,7 @@ import {
   expectMarks,
   expectTaken,
   gateway,
+  kafka,
   layersOf,
   registerNew,
   release,
@@ -128,13 +129,17 @@ test('a builder publishes on its schedule, and old snapshots are pruned', async 
   await healthy();
 });
 
-test('init can be repeated on a running cluster', async () => {
+test('init can be repeated on a running cluster, and leaves its connectors alone', async () => {
+  const topics = kafka().admin();
+  const ordersToConnect = () => topics.fetchTopicOffsets('dibs.connect.configs');
+  const before = await ordersToConnect();
   const { registryId } = await cli('status');
   const records = await registerNew(5);
   expect(await dibs(['init'])).toMatchObject({
     exitCode: 0,
     stdout: expect.stringContaining(`registry ${registryId} is ready`),
   });
+  expect(await ordersToConnect().finally(() => topics.disconnect())).toEqual(before);
   await healthy();
   await expectTaken(records);
 });

@@ -14,6 +14,10 @@ export interface ConnectorStatus {
   readonly tasks: readonly TaskStatus[];
 }
 
+export function failedPartOf({ connector, tasks }: ConnectorStatus): TaskStatus | undefined {
+  return [connector, ...tasks].find(({ state }) => state === 'FAILED');
+}
+
 export function connectorName(namespace: string, shard: number): string {
   return `${namespace}-shard-${shard}`;
 }

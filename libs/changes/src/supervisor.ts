@@ -2,7 +2,7 @@ import type { Log } from '@dibs/runtime';
 import type { ClusterShard } from '@dibs/store';
 import pRetry from 'p-retry';
 import type { LogAddress } from './change-log';
-import { bodyOf, callConnect, connectorName, type ConnectorStatus } from './connect-api';
+import { bodyOf, callConnect, connectorName, type ConnectorStatus, failedPartOf } from './connect-api';
 import { createConnector } from './connector';
 
 export const SUPERVISE_MS = 3000;
@@ -34,15 +34,15 @@ export class Supervisor {
   async step(): Promise<void> {
     const response = await this.call('GET', '/status');
     if (response.status === 404) return this.restart('it is missing');
-    const { connector, tasks } = await bodyOf<ConnectorStatus>(response);
+    const status = await bodyOf<ConnectorStatus>(response);
 
     // A worker that dies during a reset leaves it so. A paused one is an operator's wish, and stays.
-    this.stoppedAt = connector.state === 'STOPPED' ? (this.stoppedAt ?? performance.now()) : undefined;
+    this.stoppedAt = status.connector.state === 'STOPPED' ? (this.stoppedAt ?? performance.now()) : undefined;
     if (performance.now() - (this.stoppedAt ?? Infinity) >= this.stoppedMaxMs) {
       this.log.warn({ shard: this.shard.number }, 'resuming a connector that was left stopped');
       return this.resume();
     }
-    const failed = [connector, ...tasks].find(({ state }) => state === 'FAILED');
+    const failed = failedPartOf(status);
     if (failed) await this.restart(failed.trace ?? 'it has failed');
   }
 
