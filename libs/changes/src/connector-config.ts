@@ -8,6 +8,15 @@ import { logTopic } from './topics';
 
 export const SERVER_ID = 'database.server.id';
 
+/** The prefixes of the settings of a connector's Kafka clients. */
+const CLIENTS = [
+  'producer.override',
+  'consumer.override',
+  'admin.override',
+  'schema.history.internal.producer',
+  'schema.history.internal.consumer',
+];
+
 /** Must differ among all that read one server's binlog. */
 export function serverIdOf(registryId: string, shard: number): string {
   return String(1000 + parseInt(hash('sha256', `${registryId}/${shard}`).slice(0, 7), 16));
@@ -76,6 +85,14 @@ export function connectorConfig(
     'transforms.route.type': 'org.apache.kafka.connect.transforms.RegexRouter',
     'transforms.route.regex': '.*',
     'transforms.route.replacement': logTopic(address.namespace, shard),
+
+    // A frozen broker would hold each client up for 10 or 30 s a try, and a task starts several, one after another.
+    ...Object.fromEntries(
+      CLIENTS.flatMap((client) => [
+        [`${client}.request.timeout.ms`, '5000'],
+        [`${client}.socket.connection.setup.timeout.ms`, '2000'],
+      ]),
+    ),
 
     // A retried send must not repeat or overtake another. Batches are too small to gain from compression.
     'producer.override.enable.idempotence': 'true',
