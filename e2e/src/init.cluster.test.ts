@@ -111,3 +111,20 @@ test('a connector that was left stopped is resumed, and a 500 from Connect is no
   await eventually(async () => expect(await state()).toBe('RUNNING'), 10_000);
   await healthy();
 });
+
+test('init leaves a paused connector paused, and says how to resume it', async () => {
+  const url = `${setting('DIBS_CONNECT_URL')}/connectors/dibs-shard-0`;
+  await fetch(`${url}/pause`, { method: 'PUT' });
+  try {
+    await eventually(async () =>
+      expect(await (await fetch(`${url}/status`)).text()).not.toContain('RUNNING'),
+    );
+    expect(await dibs(['init'])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('is paused. Send Kafka Connect PUT /connectors/dibs-shard-0/resume'),
+    });
+  } finally {
+    await fetch(`${url}/resume`, { method: 'PUT' });
+  }
+  await healthy();
+});

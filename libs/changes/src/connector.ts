@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SetupError } from '@dibs/runtime';
 import { type ClusterShard, showBulkIdsTable } from '@dibs/store';
-import pRetry from 'p-retry';
+import pRetry, { AbortError } from 'p-retry';
 import { ChangeLog, type LogAddress } from './change-log';
 import { bodyOf, callConnect, connectorName, type ConnectorStatus, failedPartOf } from './connect-api';
 import { connectorConfig, SERVER_ID, serverIdOf } from './connector-config';
@@ -39,6 +39,12 @@ export async function createConnector(
       const [failed, task] = [failedPartOf(status), status.tasks[0]];
       if (failed) await call('/restart?includeTasks=true&onlyFailed=true', { method: 'POST' });
       else if (task?.state === 'RUNNING') return;
+      if (status.connector.state === 'PAUSED')
+        throw new AbortError(
+          new SetupError(
+            `${name} is paused. Send Kafka Connect PUT /connectors/${name}/resume, and try again`,
+          ),
+        );
       if (status.connector.state === 'STOPPED') await call('/resume', { method: 'PUT' });
       throw new Error(
         `connector ${name} is not running: ${failed?.trace?.split('\n')[0] ?? task?.state ?? 'no task'}`,
