@@ -106,6 +106,7 @@ export function lifeCycleContract(target: () => Target) {
     );
 
     expect(await cli('erase', bob)).toBe('erased 1 name');
+    expect(await cli('erase', bob)).toBe('erased any traces of the owner, who had no name left');
     expect(await register(name, bob)).toMatchObject(problem(409, 'taken'));
     expect((await lookUp(name)).body.record).toMatchObject({ username: null, ownerId: null, state: 'held' });
     expect(await desk('release', name, '--no-hold')).toBe(`${name}: free`);

@@ -34,7 +34,10 @@ export async function erase(
   { reason, ...format }: Format & { reason?: string },
 ): Promise<void> {
   const erased = await connect('service').erase(ownerId, { reason });
-  print(format, { erased }, [`erased ${erased} ${erased === 1 ? 'name' : 'names'}`]);
+  const names = `${erased} ${erased === 1 ? 'name' : 'names'}`;
+  print(format, { erased }, [
+    `erased ${erased > 0 ? names : 'any traces of the owner, who had no name left'}`,
+  ]);
 }
 
 export async function history(name: string, format: Format): Promise<void> {
