@@ -2,6 +2,7 @@ import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { administer, eventually, unusedShardUrls } from '@dibs/testing';
 import { joinCluster } from './cluster';
+import { addShard } from './reshard/add-shard';
 import { setUpCluster } from './set-up';
 import { BUDGETS } from './drivers/budgets';
 import { MysqlDatabase } from './drivers/mysql';
@@ -30,6 +31,15 @@ test.each([
 ])('%s is refused by init and by services', async (_, urls, message) => {
   await expect(setUpCluster(urls())).rejects.toThrow(message);
   await expect(join(urls())).rejects.toThrow(message);
+});
+
+test("another registry's shard is neither added nor upgraded", async () => {
+  const urls = unusedShardUrls().slice(0, 1);
+  await setUpCluster(urls);
+  const { db } = (await join(urls)).shards[0]!;
+  await db.run('DELETE FROM upgrades');
+  await expect(addShard(await join(ours), urls[0]!, undefined!)).rejects.toThrow('Give an empty database');
+  expect(await db.query('SELECT * FROM upgrades')).toEqual([]);
 });
 
 test('a wrong password is refused at once, and not repeated in the message', async () => {

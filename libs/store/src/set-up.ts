@@ -1,6 +1,13 @@
 import type { KeyKind } from '@dibs/names';
 import { SetupError } from '@dibs/runtime';
-import { agreedCatalog, type Catalog, type CatalogCopy, readCopy, setUpShards } from './catalog/catalog';
+import {
+  agreedCatalog,
+  type Catalog,
+  type CatalogCopy,
+  readCopy,
+  requireNoneEmpty,
+  setUpShards,
+} from './catalog/catalog';
 import { type Roster, rosterAmong } from './catalog/roster';
 import { BUDGETS } from './drivers/budgets';
 import type { Database } from './drivers/database';
@@ -16,23 +23,28 @@ export async function vetShards(
   const probes = urls.map((url) => new MysqlDatabase(url, BUDGETS.catalog));
   try {
     const roster = await rosterAmong(probes);
-    const copies = probes.map(async (db, number) => {
-      if (roster.retired.includes(number)) return undefined;
-      await onServerOf(urls[number] ?? '', (server) => requireSoundSettings(server, ADVISED));
-      return copyIfAny(db);
-    });
+    const inUse = probes.map((db, number) => (roster.retired.includes(number) ? undefined : db));
+    const servers = urls.filter((_, number) => inUse[number]).map(requireSoundServer);
     // One run names the settings of every server.
-    const refusals = (await Promise.allSettled(copies)).flatMap((copy) =>
-      copy.status === 'rejected' && copy.reason instanceof SetupError ? copy.reason.message : [],
+    const refusals = (await Promise.allSettled(servers)).flatMap((server) =>
+      server.status === 'rejected' && server.reason instanceof SetupError ? server.reason.message : [],
     );
     if (refusals.length > 0) throw new SetupError([...new Set(refusals)].join('\n'));
-    return { roster, catalog: agreedCatalog(await Promise.all(copies)) };
+    await Promise.all(servers);
+    const copies = await Promise.all(inUse.map(async (db) => db && copyIfAny(db)));
+    const catalog = agreedCatalog(copies);
+    requireNoneEmpty(inUse, copies);
+    return { roster, catalog };
   } finally {
     await Promise.all(probes.map((db) => db.close()));
   }
 }
 
-function copyIfAny(db: Database): Promise<CatalogCopy | undefined> {
+export function requireSoundServer(shardUrl: string): Promise<void> {
+  return onServerOf(shardUrl, (server) => requireSoundSettings(server, ADVISED));
+}
+
+export function copyIfAny(db: Database): Promise<CatalogCopy | undefined> {
   return readCopy(db).catch((error: unknown) => {
     if (!isNotSetUp(error)) throw error;
     return undefined;

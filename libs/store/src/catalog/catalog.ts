@@ -70,6 +70,21 @@ export function agreedCatalog(copies: readonly (CatalogCopy | undefined)[]): Cat
   return first.catalog;
 }
 
+/** Both lists are by shard number, with a gap for each shard that is retired. */
+export function requireNoneEmpty(
+  shards: readonly (Database | undefined)[],
+  copies: readonly (CatalogCopy | undefined)[],
+): void {
+  const empty = shards.find((db, index) => db && !copies[index]);
+  if (empty && copies.some((copy) => copy?.complete)) {
+    throw new SetupError(
+      `DIBS_SHARD_URLS: ${empty.label} is empty, but the registry is in use. ` +
+        'Correct the URL or restore the shard: setting it up again would hand its names out twice. ' +
+        'For a new shard, run "dibs shard add".',
+    );
+  }
+}
+
 /**
  * Brings the shards' schema up to date, and makes them one registry. Safe to repeat, to interrupt and to run twice at once.
  * They are listed by number, with a gap for each one that is retired. `key` counts only if the registry is new.
@@ -88,13 +103,7 @@ export async function setUpShards(
     firstShards: shards.length,
   };
 
-  const empty = shards.find((db, index) => db && !copies[index]);
-  if (empty && copies.some((copy) => copy?.complete)) {
-    throw new SetupError(
-      `DIBS_SHARD_URLS: ${empty.label} is empty, but its slots have been in use. ` +
-        'Correct the URL or restore the shard: setting it up again would hand its names out twice.',
-    );
-  }
+  requireNoneEmpty(shards, copies);
 
   // Shard 0's primary key picks one salt among concurrent runs, and the rest copy it.
   let catalog = proposed;

@@ -2,6 +2,7 @@
 import { Unavailable } from '@dibs/registry';
 import { createLog, Runtime } from '@dibs/runtime';
 import { mysqlServer } from '@dibs/testing';
+import { addShard } from '../reshard/add-shard';
 import { vetShards } from '../set-up';
 import { BUDGETS } from './budgets';
 import { MysqlDatabase } from './mysql';
@@ -36,7 +37,7 @@ test.each([
   );
 });
 
-test('a short binlog stops only init, and a write to a server that has just become read-only is an outage', async () => {
+test('a short binlog stops only init and shard add, and a write to a server that has just become read-only is an outage', async () => {
   const db = await serverWith('--binlog-expire-logs-seconds=3600');
   await requireSoundSettings(db);
   const shards = ['127.0.0.1', 'localhost'].map(
@@ -45,6 +46,8 @@ test('a short binlog stops only init, and a write to a server that has just beco
   await expect(vetShards(shards)).rejects.toThrow(
     /^127.*binlog_expire_logs_seconds must be at least 86400.*\nlocalhost.*binlog_expire_logs_seconds/,
   );
+  await expect(addShard({ shards: [] } as any, shards[0]!, undefined!)).rejects.toThrow('binlog_expire');
+  expect(await db.query("SHOW DATABASES LIKE 'dibs'")).toEqual([]);
   await db.run('SET GLOBAL super_read_only = ON');
   await expect(db.run('CREATE DATABASE dibs')).rejects.toThrow(Unavailable);
 });

@@ -24,7 +24,7 @@ const REQUIRED: readonly Requirement[] = [
   ['innodb_read_only', 'OFF', 'it is a reader, whose answers may be stale'],
 ];
 
-/** No promise depends on these, so they stop `dibs init` but never a service. */
+/** No promise depends on these, so they stop `dibs init` and `dibs shard add`, but never a service. */
 export const ADVISED: readonly Requirement[] = [
   [
     'binlog_expire_logs_seconds',

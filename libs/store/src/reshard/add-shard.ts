@@ -1,12 +1,11 @@
 import { SetupError } from '@dibs/runtime';
-import { provision, readCopy } from '../catalog/catalog';
+import { provision } from '../catalog/catalog';
 import { type Position, rosterOf, storedUrl } from '../catalog/roster';
 import type { Cluster, ClusterShard } from '../cluster';
-import { createDatabase } from '../set-up';
+import { copyIfAny, createDatabase, requireSoundServer } from '../set-up';
 import { BUDGETS } from '../drivers/budgets';
 import { MysqlDatabase } from '../drivers/mysql';
 import { requireKnownOptions } from '../drivers/mysql-url';
-import { requireSoundSettings } from '../drivers/server-settings';
 import { Heartbeat } from '../log/heartbeat';
 import { upgradeSchema } from '../upgrade';
 
@@ -25,10 +24,13 @@ export async function addShard(
   try {
     const member = shards.find((shard) => shard.db.label === db.label);
     if (member) return member.number;
-    await createDatabase(url);
-    await requireSoundSettings(db);
-    await upgradeSchema(db);
-    const copy = await readCopy(db);
+    await requireSoundServer(url);
+    const copy = await copyIfAny(db);
+    // One with a catalog may be another registry's, so nothing is written to it yet.
+    if (!copy) {
+      await createDatabase(url);
+      await upgradeSchema(db);
+    }
     const stored = storedUrl(url, shards[0]?.url ?? url);
     const roster = rosterOf(documents);
 
@@ -47,7 +49,7 @@ export async function addShard(
       return known >= 0 ? [known] : [old.added.length, { ...old, added: [...old.added, { url: stored }] }];
     });
     const number = catalog.firstShards + index;
-    if (!copy) await provision(db, catalog, number);
+    await (copy ? upgradeSchema(db) : provision(db, catalog, number));
     await db.run('UPDATE catalog SET complete = 1');
     await documents.exchange(db);
 
