@@ -54,7 +54,7 @@ test('init names every server that will not do, and writes nothing', async () =>
   await expect(createConnection(urls[0]!)).rejects.toThrow('Unknown database');
 });
 
-test("init refuses another registry's namespace, and shards in the wrong order, before it writes", async () => {
+test("init refuses another registry's namespace, wrong shards and the services' bad settings before it writes", async () => {
   const refused = (message: string) => ({
     exitCode: 1,
     stdout: '',
@@ -66,6 +66,17 @@ test("init refuses another registry's namespace, and shards in the wrong order, 
   expect(
     await dibs(['init'], { DIBS_SHARD_URLS: setting('DIBS_SHARD_URLS').split(',').reverse().join() }),
   ).toMatchObject(refused('is shard 1, but is listed as shard 0'));
+  const [first, second] = setting('DIBS_SHARD_URLS').split(',');
+  const [empty] = unusedShardUrls();
+  for (const urls of [
+    [first, empty],
+    [first, second, empty],
+  ])
+    expect(await dibs(['init'], { DIBS_SHARD_URLS: urls.join() })).toMatchObject(
+      refused('is empty, but the registry is in use'),
+    );
+  await expect(createConnection(empty!)).rejects.toThrow('Unknown database');
+  expect(await dibs(['init'], { DIBS_RENAME_HOLD: '14' })).toMatchObject(refused('DIBS_RENAME_HOLD: '));
 });
 
 test.each(['init', 'reshard finish', ...SERVICES.map((name) => `serve ${name}`)])(
@@ -87,11 +98,17 @@ test('where the shards record no namespace yet, the connector shows it', async (
   ).rejects.toThrow('DIBS_NAMESPACE: this registry has the connector dibs-shard-0');
 });
 
-test('a second registry is told that it shares event topics, and cannot forget a prefix that it was given', async () => {
+test('a second registry is told of shared event topics and of a missing bucket, and cannot forget a prefix that it was given', async () => {
   const env = { DIBS_SHARD_URLS: unusedShardUrls()[0], DIBS_NAMESPACE: `t${randomUUID().slice(0, 8)}` };
   runtime.onStop(() => deleteConnector(setting('DIBS_CONNECT_URL'), env.DIBS_NAMESPACE, 0));
   expect((await dibs(['init'], env)).stderr).toContain('username.registered was there before this registry');
-  expect((await dibs(['init'], { ...env, DIBS_EVENT_TOPIC_PREFIX: 'shop.' })).exitCode).toBe(0);
+  const changed = { DIBS_EVENT_TOPIC_PREFIX: 'shop.', DIBS_S3_BUCKET: env.DIBS_NAMESPACE };
+  expect(await dibs(['init'], { ...env, ...changed })).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringMatching(
+      /DIBS_S3_BUCKET: \w+ was missing.*\n.*PREFIX has changed: restart sync-worker/,
+    ),
+  });
   for (const command of [['init'], ['serve', 'sync-worker']])
     expect((await dibs(command, env)).stderr).toMatch(/DIBS_EVENT_TOPIC_PREFIX: is "", but .* "shop."/);
 });

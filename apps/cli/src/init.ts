@@ -32,20 +32,24 @@ const CURES: readonly [RegExp, string][] = [
   [/InvalidBucketName/, 'Change DIBS_S3_BUCKET.'],
 ];
 
+/** Only the services use these, but a mistake is best found before any of them is replaced. */
+const ONLY_CHECKED = ['syntax', 'periods', 'maxStalenessMs', 'callers', 'sizing', 'schedule'] as const;
+
 /** Every step makes only what is missing, so `init` is safe to repeat. */
 export async function init(): Promise<void> {
-  const config = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl', 'nameKey']);
+  const config = readConfig(['kafka', 'bucket', 'shardUrls', 'connectUrl', 'nameKey', ...ONLY_CHECKED]);
   const { shardUrls: urls, kafka, connectUrl, nameKey } = config;
   const runtime = new Runtime(createLog('init', 'warn'));
   try {
     const bucket = new Bucket(runtime, config.bucket);
     const found = naming('DIBS_SHARD_URLS', vetShards(urls));
+    const hasBucket = naming('DIBS_S3_ENDPOINT', bucket.exists());
     await requireAll([
       ...redisChecks(),
       found,
       naming('DIBS_KAFKA_BROKERS', createTopics(kafka, [...urls.keys()], { dryRun: true })),
       naming('DIBS_CONNECT_URL', requireDebezium(connectUrl)),
-      naming('DIBS_S3_ENDPOINT', bucket.exists()),
+      hasBucket,
     ]);
     const { namespace, eventTopicPrefix } = kafka;
     const { roster, catalog: before } = await found;
@@ -55,6 +59,11 @@ export async function init(): Promise<void> {
 
     // First, since only writing to it shows what is allowed there.
     await step('bucket', 'DIBS_S3_BUCKET', bucket.create());
+    // That is right after a bucket was lost, so it is no error.
+    if (before && !(await hasBucket))
+      console.error(
+        `DIBS_S3_BUCKET: ${config.bucket.name} was missing, and is now empty. Correct its name, or run "dibs snapshot rebuild"`,
+      );
     const catalog = await step(
       'schema and catalog',
       'DIBS_SHARD_URLS',
@@ -68,6 +77,8 @@ export async function init(): Promise<void> {
       undefined,
       { ...old, topics: { namespace, eventTopicPrefix } },
     ]);
+    if (roster.topics && roster.topics.eventTopicPrefix !== eventTopicPrefix)
+      console.error('DIBS_EVENT_TOPIC_PREFIX has changed: restart sync-worker with it');
     await Promise.all(shards.map(({ db }) => documents.exchange(db)));
     // Shards that were added later need not be listed.
     const upgraded = await Promise.all(shards.map(({ db }) => upgradeSchema(db)));
